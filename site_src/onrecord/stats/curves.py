@@ -1,0 +1,58 @@
+"""The data behind the plots."""
+
+import numpy as np
+
+from onrecord.stats.values import Bools, Floats, Ints
+
+POINTS = 200
+RELIABILITY_BINS = 10
+
+
+def roc(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
+    """False and true positive rates from (0, 0) to (1, 1); empty without both classes."""
+    if is_positive.all() or not is_positive.any():
+        return np.empty(0), np.empty(0)
+    hits, alarms = _flagged(is_positive, scores)
+    return _thin(np.r_[0, alarms / alarms[-1]], np.r_[0, hits / hits[-1]])
+
+
+def precision_recall(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
+    """Recall, rising from 0 to 1, and precision; empty without positives."""
+    if not is_positive.any():
+        return np.empty(0), np.empty(0)
+    hits, alarms = _flagged(is_positive, scores)
+    precision = hits / (hits + alarms)
+    # Starting at precision 1 would credit a constant score with a slope that it has not earned.
+    return _thin(np.r_[0, hits / hits[-1]], np.r_[precision[0], precision])
+
+
+def reliability(happened: Bools, probability: Floats) -> tuple[Floats, Floats, Ints]:
+    """Mean probability, observed share and rows, for each tenth of the scale that holds rows."""
+    bins = np.clip((probability * RELIABILITY_BINS).astype(int), 0, RELIABILITY_BINS - 1)
+    _, bins, rows = np.unique(bins, return_inverse=True, return_counts=True)
+    return np.bincount(bins, probability) / rows, np.bincount(bins, happened) / rows, rows
+
+
+def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
+    """Counts, with a row for each true class and a column for each predicted one."""
+    cells = truth.astype(np.intp) * classes + predicted.astype(np.intp)
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+
+
+def _flagged(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
+    """Positives and negatives at or above each distinct score, from the highest down."""
+    _, level = np.unique(-scores, return_inverse=True)
+    hits, alarms = np.bincount(level, is_positive), np.bincount(level, ~is_positive)
+    return np.cumsum(hits, dtype=float), np.cumsum(alarms, dtype=float)
+
+
+def _thin(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Points evenly spaced along the curve, so that steep stretches keep their detail."""
+    if len(x) <= POINTS:
+        return x, y
+    travelled = np.r_[0, np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))]
+    after = np.searchsorted(travelled, np.linspace(0, travelled[-1], POINTS))
+    # Tied scores make long straight segments, which need both of their ends.
+    jumps = np.flatnonzero(np.diff(travelled) > travelled[-1] / POINTS)
+    kept = np.unique(np.r_[after, jumps, len(x) - 1])
+    return x[kept], y[kept]

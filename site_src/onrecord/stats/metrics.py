@@ -1,0 +1,153 @@
+"""Every metric by name: its value, its interval, and the difference between two models."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from onrecord.stats import decisions, low_fpr, ranking
+from onrecord.stats.influence import Measured, Undefined, macro_average, mean_over
+from onrecord.stats.intervals import Grouping, interval, paired
+from onrecord.stats.proportions import paired_proportions
+from onrecord.stats.values import Bools, Difference, Estimate, Floats, Output, Sample
+
+OVERALL = ("accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc", "average_precision", "brier")
+PER_LABEL = ("precision", "recall", "f1")
+BINARY_ONLY = ("false_positive_rate", "recall_at_1pct_fpr", "auc_at_fixed_length")
+
+_PROPORTIONS = ("accuracy", "precision", "recall", "false_positive_rate")
+
+
+def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Estimate]:
+    """Every figure that applies to the sample, keyed by metric and label."""
+    overall = OVERALL + BINARY_ONLY if sample.classes == 2 else OVERALL
+    keys: list[tuple[str, int | None]] = [(metric, None) for metric in overall]
+    keys += [(metric, label) for label in range(sample.classes) for metric in PER_LABEL]
+    grouping = Grouping(sample.groups)
+    return {
+        (metric, label): _estimate(metric, sample, output, label, grouping)
+        for metric, label in keys
+    }
+
+
+def estimate(metric: str, sample: Sample, output: Output, label: int | None = None) -> Estimate:
+    """One figure with its interval."""
+    return _estimate(metric, sample, output, label, Grouping(sample.groups))
+
+
+def point(metric: str, sample: Sample, output: Output, label: int | None = None) -> float | None:
+    """The value alone, or None where it is undefined."""
+    try:
+        return measure(metric, sample, output, label).value
+    except Undefined:
+        return None
+
+
+def difference(
+    metric: str, sample: Sample, a: Output, b: Output, label: int | None = None
+) -> Difference:
+    """a - b on the same rows."""
+    n = len(sample.truth)
+    if metric == "recall_at_1pct_fpr":
+        return Difference.undefined("no paired test allows for the two thresholds", n)
+    try:
+        first, second = measure(metric, sample, a, label), measure(metric, sample, b, label)
+    except Undefined as reason:
+        return Difference.undefined(str(reason), n)
+    grouping = Grouping(sample.groups)
+    if metric == "accuracy" and grouping.independent:
+        a_right, b_right = a.predicted == sample.truth, b.predicted == sample.truth
+        return paired_proportions(int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right)), n)
+    return paired(first, second, grouping)
+
+
+def measure(metric: str, sample: Sample, output: Output, label: int | None = None) -> Measured:
+    """The metric taken apart by row. Raises `Undefined` where it has no value."""
+    truth, predicted = sample.truth, output.predicted
+    if len(truth) == 0:
+        raise Undefined("no rows")
+    match metric, label:
+        case "accuracy", None:
+            return decisions.accuracy(truth, predicted)
+        case "balanced_accuracy", None:
+            return decisions.balanced_accuracy(truth, predicted)
+        case "macro_f1", None:
+            return decisions.macro_f1(truth, predicted)
+        case "mcc", None:
+            return decisions.mcc(truth, predicted)
+        case "precision", int() | np.integer():
+            return decisions.precision(truth, predicted, label)
+        case "recall", int() | np.integer():
+            return decisions.recall(truth, predicted, label)
+        case "f1", int() | np.integer():
+            return decisions.f1(truth, predicted, label)
+        case "false_positive_rate", None:
+            return decisions.false_positive_rate(truth, predicted, _positive(sample))
+        case "auc", None:
+            return _one_against_rest(ranking.auc, sample, output)
+        case "average_precision", None:
+            return _one_against_rest(ranking.average_precision, sample, output)
+        case "auc_at_fixed_length", None:
+            return ranking.auc_at_fixed_length(*_binary(sample, output), sample.lengths)
+        case "recall_at_1pct_fpr", None:
+            return low_fpr.recall(*_binary(sample, output))
+        case "brier", None:
+            return _brier(sample, output)
+    raise ValueError(
+        f"metric must be one of {', '.join(OVERALL + BINARY_ONLY)} without a label, or one of "
+        f"{', '.join(PER_LABEL)} with a label; got {metric!r} with label {label!r}"
+    )
+
+
+def _estimate(
+    metric: str, sample: Sample, output: Output, label: int | None, grouping: Grouping
+) -> Estimate:
+    try:
+        measured = measure(metric, sample, output, label)
+    except Undefined as reason:
+        return Estimate.undefined(str(reason))
+    if metric == "recall_at_1pct_fpr":
+        return low_fpr.estimate(*_binary(sample, output), grouping)
+    has_denominator = metric in _PROPORTIONS
+    n = int(np.count_nonzero(measured.shares)) if has_denominator else len(sample.truth)
+    if not grouping.independent:
+        method = "Wilson interval on effective rows, allowing for groups"
+    else:
+        method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
+    return interval(measured, grouping, n, method)
+
+
+def _one_against_rest(
+    metric: Callable[[Bools, Floats], Measured], sample: Sample, output: Output
+) -> Measured:
+    if sample.classes == 2:
+        return metric(*_binary(sample, output))
+    scores = _scores(output)
+    return macro_average([metric(sample.truth == k, scores[:, k]) for k in np.unique(sample.truth)])
+
+
+def _brier(sample: Sample, output: Output) -> Measured:
+    scores = _scores(output)
+    if not output.probabilistic:
+        raise Undefined("the scores are not probabilities")
+    squared = np.square(scores - np.eye(sample.classes)[sample.truth])
+    binary = sample.classes == 2
+    losses = squared[:, _positive(sample)] if binary else squared.sum(axis=1)
+    mean = mean_over(np.ones(len(losses), dtype=bool), losses)
+    return Measured(mean.value, mean.influence, mean.shares, (0.0, 1.0 if binary else 2.0))
+
+
+def _binary(sample: Sample, output: Output) -> tuple[Bools, Floats]:
+    positive = _positive(sample)
+    return sample.truth == positive, _scores(output)[:, positive]
+
+
+def _positive(sample: Sample) -> int:
+    if sample.positive is None:
+        raise Undefined("there is no positive label")
+    return sample.positive
+
+
+def _scores(output: Output) -> Floats:
+    if output.scores is None:
+        raise Undefined("the model gives no scores")
+    return output.scores

@@ -1,0 +1,85 @@
+"""Metrics of scores, for one class against the rest."""
+
+import math
+
+import numpy as np
+
+from onrecord.stats.influence import Measured, Undefined
+from onrecord.stats.values import Bools, Floats, Ints
+
+
+def auc(is_positive: Bools, scores: Floats) -> Measured:
+    """The chance that a positive outscores a negative. The variance is DeLong's."""
+    _require_both(is_positive)
+    placements = _placements(is_positive, scores)
+    value = float(placements[is_positive].mean())
+    peers = _class_sizes(is_positive)
+    influence = (placements - value) / np.sqrt(peers * np.maximum(peers - 1, 1))
+    return Measured(value, influence, 0.5 / peers)
+
+
+def average_precision(is_positive: Bools, scores: Floats) -> Measured:
+    _require_both(is_positive)
+    level, positives, negatives = _tally(is_positive, -scores)
+    total = positives.sum()
+    flagged = np.cumsum(positives + negatives)
+    precision = np.cumsum(positives) / flagged
+    value = float(positives @ precision / total)
+    # A row also moves the precision of every positive ranked level with it or after it.
+    gain = np.cumsum((positives * (1 - precision) / flagged)[::-1])[::-1]
+    loss = np.cumsum((positives * precision / flagged)[::-1])[::-1]
+    influence = np.where(is_positive, (precision - value + gain)[level], -loss[level]) / total
+    return Measured(value, influence, is_positive / total)
+
+
+def auc_at_fixed_length(is_positive: Bools, scores: Floats, lengths: Ints) -> Measured:
+    """AUC among rows of similar length, averaged over the minority class's lengths."""
+    _require_both(is_positive)
+    minority = is_positive if is_positive.mean() <= 0.5 else ~is_positive
+    bins = _length_bins(lengths, minority)
+    influence, shares = np.zeros(len(scores)), np.zeros(len(scores))
+    bin_auc, compared = np.zeros(len(scores)), np.zeros(len(scores), dtype=bool)
+    for number in np.intersect1d(bins[minority], bins[~minority]):
+        rows = np.flatnonzero(bins == number)
+        within = auc(is_positive[rows], scores[rows])
+        weight = np.count_nonzero(minority[rows])
+        influence[rows], shares[rows] = weight * within.influence, weight * within.shares
+        bin_auc[rows], compared[rows] = within.value, minority[rows]
+    total = np.count_nonzero(compared)
+    if total == 0:
+        raise Undefined("the classes do not overlap in length")
+    value = float(bin_auc[compared].mean())
+    # A minority row also adds to the weight of its bin.
+    influence += compared * (bin_auc - value)
+    return Measured(value, influence / total, shares / total)
+
+
+def _length_bins(lengths: Ints, minority: Bools) -> Ints:
+    count = min(max(math.isqrt(int(np.count_nonzero(minority))), 10), 20)
+    edges = np.quantile(lengths[minority], np.arange(1, count) / count, method="inverted_cdf")
+    return np.searchsorted(np.unique(edges), lengths)
+
+
+def _placements(is_positive: Bools, scores: Floats) -> Floats:
+    """For each row, the share of the other class that it is rightly ordered with; ties halve."""
+    level, positives, negatives = _tally(is_positive, scores)
+    negatives_below = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
+    positives_above = 1 - (np.cumsum(positives) - positives / 2) / positives.sum()
+    return np.where(is_positive, negatives_below[level], positives_above[level])
+
+
+def _tally(is_positive: Bools, scores: Floats) -> tuple[Ints, Ints, Ints]:
+    """Each row's rank among the distinct scores, and the positives and negatives at each rank."""
+    distinct, level = np.unique(scores, return_inverse=True)
+    positives = np.bincount(level[is_positive], minlength=len(distinct))
+    return level, positives, np.bincount(level) - positives
+
+
+def _class_sizes(is_positive: Bools) -> Floats:
+    positives = float(np.count_nonzero(is_positive))
+    return np.where(is_positive, positives, len(is_positive) - positives)
+
+
+def _require_both(is_positive: Bools) -> None:
+    if is_positive.all() or not is_positive.any():
+        raise Undefined("all rows have the same label")

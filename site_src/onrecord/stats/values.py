@@ -1,0 +1,86 @@
+"""What goes into the statistics and what comes out."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+Z95 = NormalDist().inv_cdf(0.975)
+Z90 = NormalDist().inv_cdf(0.95)
+_Z_POWER = NormalDist().inv_cdf(0.8)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Labelled rows. Rows of one group may be related; groups are independent of each other."""
+
+    truth: Ints
+    groups: Ints
+    classes: int
+    positive: int | None  # Set when there are two classes.
+    lengths: Ints
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one model said about the rows of a sample."""
+
+    predicted: Ints
+    scores: Floats | None  # One column a class; a higher score favours that class.
+    probabilistic: bool
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval. Where it is undefined, `method` gives the reason."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    method: str
+
+    @classmethod
+    def undefined(cls, reason: str, n: int = 0) -> Self:
+        return cls(None, None, None, n, reason)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """a - b, with its 95% and 90% intervals and an unadjusted two-sided p-value."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    low90: float | None
+    high90: float | None
+    p: float | None
+    n: int
+    method: str
+
+    @classmethod
+    def undefined(cls, reason: str, n: int = 0) -> Self:
+        return cls(None, None, None, None, None, None, n, reason)
+
+    @property
+    def rows_to_settle(self) -> int | None:
+        """Test rows in all that would show a difference of this size four times in five.
+
+        None when no difference was seen, or when the rows at hand are already that many.
+        """
+        if self.value is None or self.low is None or self.high is None or abs(self.value) < 1e-12:
+            return None
+        error = (self.high - self.low) / (2 * Z95)
+        rows = math.ceil(self.n * ((Z95 + _Z_POWER) * error / self.value) ** 2)
+        if rows <= self.n:
+            return None
+        # The observed difference is itself noisy, so a third digit would be false precision.
+        step: int = 10 ** max(len(str(rows)) - 2, 0)
+        return math.ceil(rows / step) * step
