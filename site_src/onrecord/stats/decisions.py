@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from onrecord.stats.influence import Measured, Undefined, mean_over
+from onrecord.stats.influence import Measured, Undefined, mean_over, typical_step
 from onrecord.stats.values import Floats, Ints
 
 
@@ -11,11 +11,13 @@ def accuracy(truth: Ints, predicted: Ints) -> Measured:
 
 
 def precision(truth: Ints, predicted: Ints, label: int) -> Measured:
+    _require_label(truth, label)
     return mean_over(predicted == label, truth == label, "the label is never predicted")
 
 
 def recall(truth: Ints, predicted: Ints, label: int) -> Measured:
-    return mean_over(truth == label, predicted == label, "no rows have this label")
+    _require_label(truth, label)
+    return mean_over(truth == label, predicted == label)
 
 
 def false_positive_rate(truth: Ints, predicted: Ints, positive: int) -> Measured:
@@ -23,14 +25,13 @@ def false_positive_rate(truth: Ints, predicted: Ints, positive: int) -> Measured
 
 
 def f1(truth: Ints, predicted: Ints, label: int) -> Measured:
+    _require_label(truth, label)
     mentions = (truth == label).astype(float) + (predicted == label)
     total = mentions.sum()
-    if total == 0:
-        raise Undefined("the label neither occurs nor is predicted")
     hits = mentions == 2
     value = float(2 * np.count_nonzero(hits) / total)
     shares = mentions / total
-    return Measured(value, (hits - value) * shares, shares)
+    return Measured(value, (hits - value) * shares, shares, step=float(2 / total))
 
 
 def balanced_accuracy(truth: Ints, predicted: Ints) -> Measured:
@@ -39,7 +40,8 @@ def balanced_accuracy(truth: Ints, predicted: Ints) -> Measured:
     present = np.count_nonzero(actual)
     shares = 1 / (present * actual[truth])
     influence = ((truth == predicted) - recalls[truth]) * shares
-    return Measured(float(recalls.sum() / present), influence, shares)
+    step = typical_step(1 / (present * actual[actual > 0]))
+    return Measured(float(recalls.sum() / present), influence, shares, step, by_class=True)
 
 
 def macro_f1(truth: Ints, predicted: Ints) -> Measured:
@@ -52,7 +54,16 @@ def macro_f1(truth: Ints, predicted: Ints) -> Measured:
     right = truth == predicted
     influence = (right - scores[truth]) * share[truth]
     influence += (right - scores[predicted]) * share[predicted]
-    return Measured(float(scores.sum() / present), influence, share[truth] + share[predicted])
+    value = float(scores.sum() / present)
+    return Measured(
+        value,
+        influence,
+        shares=share[truth] + share[predicted],
+        step=typical_step(2 * share[actual + called > 0]),
+        by_class=True,
+        # A class that is predicted but happens to be absent scores 0, however good the model.
+        bias=value - float(scores[actual > 0].mean()),
+    )
 
 
 def mcc(truth: Ints, predicted: Ints) -> Measured:
@@ -62,13 +73,20 @@ def mcc(truth: Ints, predicted: Ints) -> Measured:
     shares = macro_f1(truth, predicted).shares
     covariance = n * hits.sum() - actual @ called
     actual_spread, called_spread = n**2 - actual @ actual, n**2 - called @ called
-    if called_spread == 0:
-        return Measured(0.0, np.zeros(n), shares, (-1.0, 1.0))
+    # A constant prediction is given the spread of one dissenting row. Its covariance is 0.
+    called_spread = max(called_spread, 2 * (n - 1))
     scale = np.sqrt(actual_spread * called_spread)
     value = float(np.clip(covariance / scale, -1, 1))
     by_covariance = hits.sum() + n * (truth == predicted) - called[truth] - actual[predicted]
     by_spread = (n - actual[truth]) / actual_spread + (n - called[predicted]) / called_spread
-    return Measured(value, by_covariance / scale - value * by_spread, shares, (-1.0, 1.0))
+    influence = by_covariance / scale - value * by_spread
+    return Measured(value, influence, shares, float(2 * n / scale), floor=-1.0, span=2.0)
+
+
+def _require_label(truth: Ints, label: int) -> None:
+    # Without the label in the truth, precision and F1 would be 0 for any model that predicts it.
+    if label not in truth:
+        raise Undefined("no rows have this label")
 
 
 def _margins(truth: Ints, predicted: Ints) -> tuple[Floats, Floats, Floats]:

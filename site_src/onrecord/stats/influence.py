@@ -21,17 +21,25 @@ class Measured:
     influence: Floats
     # How much each row counts, right or wrong. The shares sum to 1.
     shares: Floats
-    bounds: tuple[float, float] = (0.0, 1.0)
+    # How far one more row of a rare kind would move the value.
+    step: float
+    # Whether rows are judged against their own class, as opposed to all rows.
+    by_class: bool = False
+    # How far a sample this small is expected to overstate the value.
+    bias: float = 0.0
+    # The value lies between floor and floor + span.
+    floor: float = 0.0
+    span: float = 1.0
 
 
 def mean_over(rows: Bools, outcome: Floats | Bools, reason: str = "no rows") -> Measured:
     """The mean outcome among the chosen rows; undefined, for this reason, without any."""
-    count = np.count_nonzero(rows)
+    count = int(np.count_nonzero(rows))
     if count == 0:
         raise Undefined(reason)
     value = float(np.sum(outcome * rows) / count)
     shares = rows / count
-    return Measured(value, (outcome - value) * shares, shares)
+    return Measured(value, (outcome - value) * shares, shares, step=1 / count)
 
 
 def macro_average(parts: Sequence[Measured]) -> Measured:
@@ -39,4 +47,12 @@ def macro_average(parts: Sequence[Measured]) -> Measured:
         float(np.mean([part.value for part in parts])),
         np.mean([part.influence for part in parts], axis=0),
         np.mean([part.shares for part in parts], axis=0),
+        step=typical_step(np.array([part.step for part in parts]) / len(parts)),
+        by_class=True,
+        bias=float(np.mean([part.bias for part in parts])),
     )
+
+
+def typical_step(steps: Floats) -> float:
+    """One step for several classes, leaning to the rare classes whose steps are large."""
+    return float(np.square(steps).sum() / steps.sum())

@@ -5,56 +5,40 @@ import math
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured
 from onrecord.stats.proportions import wilson_limits
-from onrecord.stats.values import Z95, Difference, Estimate, Floats, Ints
+from onrecord.stats.values import Z95, Difference, Estimate
 
-# A sample without errors shows no variance. This many imagined errors stand in for unseen ones.
-IMAGINED_ERRORS = 1.0
-# Below this many effective groups, nothing can be learnt about how groups differ.
-FEWEST_GROUPS = 1.5
-
-
-class Grouping:
-    """Which rows belong together."""
-
-    def __init__(self, groups: Ints) -> None:
-        _, first_row, number = np.unique(groups, return_index=True, return_inverse=True)
-        # Naming a group by its first row makes even the rounding independent of the ids.
-        self._leader = first_row[number]
-        self.independent = len(first_row) == len(groups)
-
-    def sum_of_squares(self, per_row: Floats) -> float:
-        totals = per_row if self.independent else np.bincount(self._leader, weights=per_row)
-        return float(np.square(totals).sum())
-
-    def effective_groups(self, shares: Floats) -> float:
-        """How many equal groups would weigh as these unequal ones do (Kish)."""
-        return 1 / self.sum_of_squares(shares)
+# An outcome too rare to have turned up adds nothing to the measured variance. This many
+# imagined rows, arriving in groups like the real ones, stand in for it.
+IMAGINED_ROWS = 1.5
+IMAGINED_DISAGREEMENTS = 0.5
+# With fewer degrees of freedom than this, nothing was learnt about how groups differ.
+LEAST_FREEDOM = 0.5
 
 
 def effective_rows(measured: Measured, grouping: Grouping) -> float:
     """How many independent coin flips would pin a proportion down as well as this metric is."""
-    floor, ceiling = measured.bounds
-    share = (measured.value - floor) / (ceiling - floor)
-    rows = 1 / float(np.square(measured.shares).sum())
-    groups = grouping.effective_groups(measured.shares)
-    if groups < FEWEST_GROUPS:
-        return groups
-    variance = grouping.sum_of_squares(measured.influence) / (ceiling - floor) ** 2
-    imagined = IMAGINED_ERRORS / rows
-    flips = (share * (1 - share) + imagined) / (variance + imagined / groups)
-    doubt = (float(stdtrit(groups - 1, 0.975)) / Z95) ** 2 * groups / (groups - 1)
-    return max(flips / doubt, groups)
+    spread = grouping.spread(measured.influence, measured.shares, measured.by_class)
+    share = (measured.value - measured.floor) / measured.span
+    step = measured.step / measured.span
+    # At worst each group is a single flip. For a proportion of ungrouped rows that is exact.
+    fewest = min(spread.groups, 1 / (step * spread.group_size))
+    if spread.freedom < LEAST_FREEDOM:
+        return fewest
+    flips = (share * (1 - share) + IMAGINED_ROWS * step) / (
+        spread.variance / measured.span**2 + IMAGINED_ROWS * step**2 * spread.group_size
+    )
+    return max(flips * (Z95 / float(stdtrit(spread.freedom, 0.975))) ** 2, fewest)
 
 
 def interval(measured: Measured, grouping: Grouping, n: int, method: str) -> Estimate:
-    """Wilson's interval on the effective number of rows."""
-    floor, ceiling = measured.bounds
-    span = ceiling - floor
-    share = (measured.value - floor) / span
-    low, high = wilson_limits(share, effective_rows(measured, grouping))
-    value = measured.value
+    """Wilson's interval on the effective number of rows, stretched by the expected bias."""
+    value, floor, span = measured.value, measured.floor, measured.span
+    rows = effective_rows(measured, grouping)
+    centres = sorted(min(max((v - floor) / span, 0.0), 1.0) for v in (value, value - measured.bias))
+    low, high = wilson_limits(centres[0], rows)[0], wilson_limits(centres[1], rows)[1]
     return Estimate(
         value, min(floor + span * low, value), max(floor + span * high, value), n, method
     )
@@ -62,18 +46,15 @@ def interval(measured: Measured, grouping: Grouping, n: int, method: str) -> Est
 
 def paired(a: Measured, b: Measured, grouping: Grouping) -> Difference:
     """A t interval and test on the difference between the two influences."""
-    value, n = a.value - b.value, len(a.shares)
-    span = a.bounds[1] - a.bounds[0]
+    value, span, n = a.value - b.value, a.span, len(a.shares)
     method = "paired t-test" if grouping.independent else "paired t-test over groups"
-    shares = (a.shares + b.shares) / 2
-    groups = grouping.effective_groups(shares)
-    if groups < FEWEST_GROUPS:
+    spread = grouping.spread(a.influence - b.influence, (a.shares + b.shares) / 2, a.by_class)
+    if spread.freedom < LEAST_FREEDOM:
         return Difference(value, -span, span, -span, span, 1.0, n, method)
-    variance = grouping.sum_of_squares(a.influence - b.influence) * groups / (groups - 1)
-    imagined = IMAGINED_ERRORS * float(np.square(shares).sum()) / groups
-    error = math.sqrt(variance + imagined * span**2)
+    imagined = IMAGINED_DISAGREEMENTS * (a.step**2 + b.step**2) * spread.group_size
+    error = math.sqrt(spread.variance + imagined + (a.bias - b.bias) ** 2)
     low, high, low90, high90 = np.clip(
-        value + error * stdtrit(groups - 1, [0.025, 0.975, 0.05, 0.95]), -span, span
+        value + error * stdtrit(spread.freedom, [0.025, 0.975, 0.05, 0.95]), -span, span
     ).tolist()
-    p = 2 * float(stdtr(groups - 1, -abs(value) / error))
+    p = 2 * float(stdtr(spread.freedom, -abs(value) / error))
     return Difference(value, low, high, low90, high90, p, n, method)

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.special import bdtr
 
+from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured, Undefined, mean_over
-from onrecord.stats.intervals import Grouping, effective_rows
+from onrecord.stats.intervals import effective_rows
 from onrecord.stats.proportions import wilson_limits
 from onrecord.stats.values import Bools, Estimate, Floats
 
@@ -25,8 +26,7 @@ def estimate(is_positive: Bools, scores: Floats, grouping: Grouping) -> Estimate
     low, high = wilson_limits(value, effective_rows(found, grouping))
 
     alarms = mean_over(~is_positive, scores >= _cut(is_positive, scores))
-    negatives = effective_rows(alarms, grouping)
-    rates = betaincinv(RATE * negatives + 1, (1 - RATE) * negatives, [0.025, 0.975])
+    rates = _plausible_rates(round(effective_rows(alarms, grouping)))
     strict, lenient = _recall_at(rates, is_positive, scores)
     return Estimate(
         value,
@@ -43,6 +43,13 @@ def _cut(is_positive: Bools, scores: Floats) -> float:
     if len(negatives) == 0:
         raise Undefined("no negative rows")
     return float(np.sort(negatives)[-1 - int(RATE * len(negatives))])
+
+
+def _plausible_rates(negatives: int) -> Floats:
+    """The central 95% of the shares of a sample's negatives that the true threshold flags."""
+    flagged = np.arange(negatives + 1)
+    fewer = np.r_[0, bdtr(flagged[:-1], negatives, RATE)]
+    return np.interp([0.025, 0.975], fewer, flagged / negatives)
 
 
 def _recall_at(rates: Floats, is_positive: Bools, scores: Floats) -> list[float]:

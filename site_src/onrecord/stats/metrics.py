@@ -1,12 +1,14 @@
 """Every metric by name: its value, its interval, and the difference between two models."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from onrecord.stats import decisions, low_fpr, ranking
+from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured, Undefined, macro_average, mean_over
-from onrecord.stats.intervals import Grouping, interval, paired
+from onrecord.stats.intervals import interval, paired
 from onrecord.stats.proportions import paired_proportions
 from onrecord.stats.values import Bools, Difference, Estimate, Floats, Output, Sample
 
@@ -22,7 +24,7 @@ def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Es
     overall = OVERALL + BINARY_ONLY if sample.classes == 2 else OVERALL
     keys: list[tuple[str, int | None]] = [(metric, None) for metric in overall]
     keys += [(metric, label) for label in range(sample.classes) for metric in PER_LABEL]
-    grouping = Grouping(sample.groups)
+    grouping = Grouping(sample)
     return {
         (metric, label): _estimate(metric, sample, output, label, grouping)
         for metric, label in keys
@@ -31,7 +33,7 @@ def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Es
 
 def estimate(metric: str, sample: Sample, output: Output, label: int | None = None) -> Estimate:
     """One figure with its interval."""
-    return _estimate(metric, sample, output, label, Grouping(sample.groups))
+    return _estimate(metric, sample, output, label, Grouping(sample))
 
 
 def point(metric: str, sample: Sample, output: Output, label: int | None = None) -> float | None:
@@ -53,7 +55,7 @@ def difference(
         first, second = measure(metric, sample, a, label), measure(metric, sample, b, label)
     except Undefined as reason:
         return Difference.undefined(str(reason), n)
-    grouping = Grouping(sample.groups)
+    grouping = Grouping(sample)
     if metric == "accuracy" and grouping.independent:
         a_right, b_right = a.predicted == sample.truth, b.predicted == sample.truth
         return paired_proportions(int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right)), n)
@@ -133,7 +135,7 @@ def _brier(sample: Sample, output: Output) -> Measured:
     binary = sample.classes == 2
     losses = squared[:, _positive(sample)] if binary else squared.sum(axis=1)
     mean = mean_over(np.ones(len(losses), dtype=bool), losses)
-    return Measured(mean.value, mean.influence, mean.shares, (0.0, 1.0 if binary else 2.0))
+    return replace(mean, span=1.0 if binary else 2.0)
 
 
 def _binary(sample: Sample, output: Output) -> tuple[Bools, Floats]:

@@ -14,8 +14,8 @@ def auc(is_positive: Bools, scores: Floats) -> Measured:
     placements = _placements(is_positive, scores)
     value = float(placements[is_positive].mean())
     peers = _class_sizes(is_positive)
-    influence = (placements - value) / np.sqrt(peers * np.maximum(peers - 1, 1))
-    return Measured(value, influence, 0.5 / peers)
+    shares = 0.5 / peers
+    return Measured(value, (placements - value) / peers, shares, float(shares.max()), by_class=True)
 
 
 def average_precision(is_positive: Bools, scores: Floats) -> Measured:
@@ -29,7 +29,11 @@ def average_precision(is_positive: Bools, scores: Floats) -> Measured:
     gain = np.cumsum((positives * (1 - precision) / flagged)[::-1])[::-1]
     loss = np.cumsum((positives * precision / flagged)[::-1])[::-1]
     influence = np.where(is_positive, (precision - value + gain)[level], -loss[level]) / total
-    return Measured(value, influence, is_positive / total)
+    # Each positive counts towards its own precision. Putting the next row in its place shows
+    # how much that flatters.
+    next_is_negative = np.append((negatives / (positives + negatives))[1:], 1 - precision[-1])
+    bias = float(np.sum(positives * next_is_negative / flagged) / total)
+    return Measured(value, influence, is_positive / total, step=float(1 / total), bias=bias)
 
 
 def auc_at_fixed_length(is_positive: Bools, scores: Floats, lengths: Ints) -> Measured:
@@ -43,15 +47,18 @@ def auc_at_fixed_length(is_positive: Bools, scores: Floats, lengths: Ints) -> Me
         rows = np.flatnonzero(bins == number)
         within = auc(is_positive[rows], scores[rows])
         weight = np.count_nonzero(minority[rows])
-        influence[rows], shares[rows] = weight * within.influence, weight * within.shares
+        # Bins are small, so deviations from a bin's own mean need Bessel's correction.
+        peers = _class_sizes(is_positive[rows])
+        influence[rows] = weight * within.influence * np.sqrt(peers / np.maximum(peers - 1, 1))
+        shares[rows] = weight * within.shares
         bin_auc[rows], compared[rows] = within.value, minority[rows]
-    total = np.count_nonzero(compared)
+    total = int(np.count_nonzero(compared))
     if total == 0:
         raise Undefined("the classes do not overlap in length")
     value = float(bin_auc[compared].mean())
     # A minority row also adds to the weight of its bin.
     influence += compared * (bin_auc - value)
-    return Measured(value, influence / total, shares / total)
+    return Measured(value, influence / total, shares / total, 0.5 / total, by_class=True)
 
 
 def _length_bins(lengths: Ints, minority: Bools) -> Ints:
@@ -65,7 +72,8 @@ def _placements(is_positive: Bools, scores: Floats) -> Floats:
     level, positives, negatives = _tally(is_positive, scores)
     negatives_below = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
     positives_above = 1 - (np.cumsum(positives) - positives / 2) / positives.sum()
-    return np.where(is_positive, negatives_below[level], positives_above[level])
+    placements: Floats = np.where(is_positive, negatives_below[level], positives_above[level])
+    return placements
 
 
 def _tally(is_positive: Bools, scores: Floats) -> tuple[Ints, Ints, Ints]:
