@@ -74,13 +74,15 @@ def mcc(truth: Ints, predicted: Ints) -> Measured:
     covariance = n * hits.sum() - actual @ called
     actual_spread, called_spread = n**2 - actual @ actual, n**2 - called @ called
     # A constant prediction is given the spread of one dissenting row. Its covariance is 0.
-    called_spread = max(called_spread, 2 * (n - 1))
+    called_spread = np.maximum(called_spread, 2 * (n - 1))
     scale = np.sqrt(actual_spread * called_spread)
     value = float(np.clip(covariance / scale, -1, 1))
     by_covariance = hits.sum() + n * (truth == predicted) - called[truth] - actual[predicted]
     by_spread = (n - actual[truth]) / actual_spread + (n - called[predicted]) / called_spread
     influence = by_covariance / scale - value * by_spread
-    return Measured(value, influence, shares, float(2 * n / scale), floor=-1.0, span=2.0)
+    # The largest step: a row of the rarest class, mistaken for the commonest, comes right.
+    step = float((n + np.ptp(actual[actual > 0])) / scale)
+    return Measured(value, influence, shares, step, floor=-1.0, span=2.0)
 
 
 def _require_label(truth: Ints, label: int) -> None:

@@ -13,6 +13,12 @@ class Spread:
     freedom: float  # Degrees of freedom: how well the variance itself is known.
     groups: float  # How many equal groups would weigh as the real ones do (Kish).
     group_size: float  # Their size in rows.
+    ungrouped_variance: float
+
+    def clump(self, step: float) -> float:
+        """How many rows go wrong together: a whole group, until the errors seen say otherwise."""
+        seen = (self.variance + step**2 * self.group_size) / (self.ungrouped_variance + step**2)
+        return min(max(seen, 1.0), self.group_size)
 
 
 class Grouping:
@@ -42,6 +48,7 @@ class Grouping:
             freedom=groups**2 * float(np.sum(weight * (1 - leverage))),
             groups=groups,
             group_size=1 / (groups * float(np.square(shares).sum())),
+            ungrouped_variance=float(np.square(influence).sum()),
         )
 
     def _share_of_class(self, shares: Floats) -> Floats:

@@ -37,7 +37,7 @@ def mean_over(rows: Bools, outcome: Floats | Bools, reason: str = "no rows") -> 
     count = int(np.count_nonzero(rows))
     if count == 0:
         raise Undefined(reason)
-    value = float(np.sum(outcome * rows) / count)
+    value = float(np.mean(outcome[rows]))
     shares = rows / count
     return Measured(value, (outcome - value) * shares, shares, step=1 / count)
 

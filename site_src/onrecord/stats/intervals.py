@@ -11,9 +11,9 @@ from onrecord.stats.proportions import wilson_limits
 from onrecord.stats.values import Z95, Difference, Estimate
 
 # An outcome too rare to have turned up adds nothing to the measured variance. This many
-# imagined rows, arriving in groups like the real ones, stand in for it.
+# imagined rows, arriving in clumps like the real errors, stand in for it.
 IMAGINED_ROWS = 1.5
-IMAGINED_DISAGREEMENTS = 0.5
+IMAGINED_DISAGREEMENTS = 1.0
 # With fewer degrees of freedom than this, nothing was learnt about how groups differ.
 LEAST_FREEDOM = 0.5
 
@@ -28,7 +28,7 @@ def effective_rows(measured: Measured, grouping: Grouping) -> float:
     if spread.freedom < LEAST_FREEDOM:
         return fewest
     flips = (share * (1 - share) + IMAGINED_ROWS * step) / (
-        spread.variance / measured.span**2 + IMAGINED_ROWS * step**2 * spread.group_size
+        spread.variance / measured.span**2 + IMAGINED_ROWS * step**2 * spread.clump(measured.step)
     )
     return max(flips * (Z95 / float(stdtrit(spread.freedom, 0.975))) ** 2, fewest)
 
@@ -51,7 +51,8 @@ def paired(a: Measured, b: Measured, grouping: Grouping) -> Difference:
     spread = grouping.spread(a.influence - b.influence, (a.shares + b.shares) / 2, a.by_class)
     if spread.freedom < LEAST_FREEDOM:
         return Difference(value, -span, span, -span, span, 1.0, n, method)
-    imagined = IMAGINED_DISAGREEMENTS * (a.step**2 + b.step**2) * spread.group_size
+    step = math.sqrt((a.step**2 + b.step**2) / 2)
+    imagined = IMAGINED_DISAGREEMENTS * step**2 * spread.clump(step)
     error = math.sqrt(spread.variance + imagined + (a.bias - b.bias) ** 2)
     low, high, low90, high90 = np.clip(
         value + error * stdtrit(spread.freedom, [0.025, 0.975, 0.05, 0.95]), -span, span

@@ -12,6 +12,8 @@ from onrecord.stats.proportions import wilson_limits
 from onrecord.stats.values import Bools, Estimate, Floats
 
 RATE = 0.01
+# It takes about this many false alarms to see whether they bunch in groups.
+FEWEST_ALARMS = 10
 
 
 def recall(is_positive: Bools, scores: Floats) -> Measured:
@@ -25,7 +27,9 @@ def estimate(is_positive: Bools, scores: Floats, grouping: Grouping) -> Estimate
     value = found.value
     low, high = wilson_limits(value, effective_rows(found, grouping))
 
-    alarms = mean_over(~is_positive, scores >= _cut(is_positive, scores))
+    negatives = np.sort(scores[~is_positive])
+    highest = min(max(int(RATE * len(negatives)), FEWEST_ALARMS), len(negatives))
+    alarms = mean_over(~is_positive, scores >= negatives[-highest])
     rates = _plausible_rates(round(effective_rows(alarms, grouping)))
     strict, lenient = _recall_at(rates, is_positive, scores)
     return Estimate(
