@@ -157,11 +157,11 @@ def run(cell: Cell, metrics: Sequence[str], runs: int, seed: Sequence[int]) -> d
 
 
 def width_ratios(
-    cell: Cell, rng: np.random.Generator, samples: int = 4, draws: int = 400
+    cell: Cell, metrics: Sequence[str], rng: np.random.Generator, samples: int = 4, draws: int = 400
 ) -> dict[str, float]:
     """Mean width against the percentile bootstrap's, for the metrics that the bar names."""
     truths = true_values(cell.classes, cell.share, cell.skill)
-    metrics = [metric for metric in cell.metrics if 0.6 <= truths[metric][0] <= 0.95]
+    metrics = [metric for metric in metrics if 0.6 <= truths[metric][0] <= 0.95]
     if cell.rows * cell.share < 100 or not metrics:
         return {}
     ours, theirs = np.zeros(len(metrics)), np.zeros(len(metrics))
@@ -239,16 +239,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200, help="runs in each cell")
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES, choices=SIZES)
+    parser.add_argument("--metrics", nargs="+", default=GRID[0].metrics, choices=GRID[0].metrics)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
     results: dict[str, dict[Cell, Record]] = {}
     for number, cell in enumerate(GRID):
-        if cell.rows not in options.rows:
+        metrics = [metric for metric in cell.metrics if metric in options.metrics]
+        if cell.rows not in options.rows or not metrics:
             continue
         print(cell, file=sys.stderr)
-        ratios = width_ratios(cell, np.random.default_rng([options.seed, 2, number]))
-        for metric, record in run(cell, cell.metrics, options.runs, [options.seed, 0]).items():
+        ratios = width_ratios(cell, metrics, np.random.default_rng([options.seed, 2, number]))
+        for metric, record in run(cell, metrics, options.runs, [options.seed, 0]).items():
             record.width_ratio = ratios.get(metric)
             results.setdefault(metric, {})[cell] = record
 

@@ -33,7 +33,9 @@ def test_intervals_cover_and_equal_models_are_seldom_called_different(cell, metr
 
 def test_intervals_are_about_as_wide_as_the_bootstraps():
     cell = Cell(500, 2, 0.5, "good", "copies")
-    ratios = coverage.width_ratios(cell, np.random.default_rng(0), samples=2, draws=250)
+    ratios = coverage.width_ratios(
+        cell, cell.metrics, np.random.default_rng(0), samples=2, draws=250
+    )
     assert 0.9 < np.mean([*ratios.values()]) < 1.15
 
 
