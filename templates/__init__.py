@@ -1,0 +1,1 @@
+"""The built-in Jinja pages, with their CSS and JavaScript."""

@@ -1,0 +1,19 @@
+"""Turn labelled text into a static site that says how good a classifier really is."""
+
+from typing import TYPE_CHECKING, Any
+
+from onrecord.errors import FalseClaimError, InputError, OnrecordError
+
+if TYPE_CHECKING:
+    from onrecord.api import Report, build, report
+
+__all__ = ["FalseClaimError", "InputError", "OnrecordError", "Report", "build", "report"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads on first use, so that the command line starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'onrecord' has no attribute {name!r}")
+    from onrecord import api
+
+    return getattr(api, name)

@@ -1,0 +1,1 @@
+"""From predictions to figures and findings. Nothing here fits a classifier."""

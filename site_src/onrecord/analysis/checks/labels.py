@@ -1,0 +1,42 @@
+"""Can the labels be trusted?"""
+
+import numpy as np
+
+from onrecord.analysis.checks.common import NEEDS_TRAINING
+from onrecord.analysis.evidence import Evidence
+from onrecord.results import Finding
+from onrecord.wording import counted, percent
+
+NOTABLE_SHARE, TELLING_SHARE = 0.01, 0.05
+MOSTLY_SURE = 0.6  # a hard task's errors are mostly unsure; wrong labels make sure ones
+
+
+def conflicting_labels(evidence: Evidence) -> Finding:
+    truth, original = evidence.corpus.truth, evidence.corpus.duplicates.original
+    texts = np.unique(original[truth != truth[original]])
+    if not len(texts):
+        return Finding("pass", "Every text that repeats keeps one label.")
+    rows = np.isin(original, texts)
+    return Finding(
+        "fail" if rows.mean() >= TELLING_SHARE else "note",
+        f"More than one label is given to {counted(len(texts), 'text')}, in "
+        f"{counted(int(rows.sum()), 'row')} ({percent(rows.mean())}).",
+        "Give each text one label, or add the column that tells its copies apart as a --text.",
+    )
+
+
+def label_issues(evidence: Evidence) -> Finding:
+    if evidence.diagnostics is None:
+        return NEEDS_TRAINING
+    rows, chances = evidence.out_of_fold
+    disputed = len(evidence.results.label_issues)
+    errors = np.sum(chances.argmax(axis=1) != evidence.corpus.truth[rows])
+    facts = (
+        f"A model that had not seen them confidently disputes the labels of {disputed:,} of "
+        f"{len(rows):,} training rows examined ({percent(disputed / len(rows))})."
+    )
+    if disputed < NOTABLE_SHARE * len(rows):
+        return Finding("pass", facts)
+    is_noise = disputed >= max(TELLING_SHARE * len(rows), MOSTLY_SURE * errors)
+    remedy = "Read label-issues.csv in the local copy. A disputed label may be wrong, or just hard."
+    return Finding("fail" if is_noise else "note", facts, remedy)

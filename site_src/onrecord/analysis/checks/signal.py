@@ -1,0 +1,109 @@
+"""Is there a result at all, and how firmly is it measured?"""
+
+import numpy as np
+
+from onrecord.analysis.checks.common import spelt
+from onrecord.analysis.evidence import Evidence
+from onrecord.arrays import Floats, Mask
+from onrecord.glossary import METRICS
+from onrecord.results import Finding
+from onrecord.stats.curves import reliability
+from onrecord.stats.metrics import difference
+from onrecord.wording import counted, percent, quoted
+
+CALIBRATION_GAP = 0.05  # beyond what luck alone gives a perfect forecaster
+WIDE, TOO_WIDE, FEW_ROWS = 0.1, 0.2, 30
+
+
+def no_signal(evidence: Evidence) -> Finding:
+    mcc, auc = evidence.figure("mcc"), evidence.figure("auc")
+    if mcc.low is None:
+        return Finding("not-applicable", f"MCC is undefined: {mcc.method}.")
+    correlation = f"correlation with the truth (MCC) is {spelt(mcc)}, where guessing gives 0"
+    if mcc.low > 0:
+        return Finding("pass", f"Its {correlation}.")
+    if auc.low is not None and auc.low > 0.5:
+        return Finding(
+            "fail",
+            f"The model's labels are not shown to beat chance: their {correlation}. Its scores do "
+            f"carry some signal, with AUC {spelt(auc)}.",
+            "Gather more rows, and set the threshold on validation rows.",
+        )
+    return Finding(
+        "fail",
+        f"The model is not shown to beat chance: its {correlation}.",
+        "Check that the labels belong to these texts. If they do, try more rows or other inputs.",
+    )
+
+
+def below_majority(evidence: Evidence) -> Finding:
+    results, run = evidence.results, evidence.subject
+    constant = results.runs["majority"].output
+    gap = difference("accuracy", results.sample(run), run.output, constant)
+    assert gap.value is not None and gap.high is not None
+    label = quoted(results.data.classes[constant.predicted[0]])
+    facts = (
+        f"It labels {percent(evidence.figure('accuracy').value)} of test texts rightly; always "
+        f"answering {label} gets {percent(results.figures['majority.accuracy'].value)}."
+    )
+    remedy = "Do not quote accuracy alone: judge by macro-F1 or MCC, and revisit the threshold."
+    if gap.high < 0:
+        return Finding(
+            "fail", f"The model is less accurate than one constant answer. {facts}", remedy
+        )
+    if gap.value <= 0:
+        return Finding(
+            "note", f"The model is no more accurate than one constant answer. {facts}", remedy
+        )
+    return Finding("pass", facts)
+
+
+def calibration_gap(happened: Mask, chances: Floats) -> float:
+    forecast, observed, rows = reliability(happened, chances)
+    return float(np.average(np.abs(forecast - observed), weights=rows))
+
+
+def miscalibrated(evidence: Evidence) -> Finding:
+    run, positive = evidence.subject, evidence.corpus.positive
+    if not run.output.probabilistic:
+        return Finding("not-applicable", "The model gives no probabilities.")
+    happened, chances = run.forecasts(positive)
+    # A perfect forecaster shows a gap too. Rows of a group share their luck, to be safe.
+    groups = np.unique(evidence.corpus.groups[run.rows], return_inverse=True)[1]
+    draws = np.random.default_rng(0)
+    turns = int(np.clip(2_000_000 // len(chances), 10, 200))
+    lucky = [
+        calibration_gap(draws.random(len(groups))[groups] < chances, chances) for _ in range(turns)
+    ]
+    gap = calibration_gap(happened, chances)
+    facts = (
+        f"Its probabilities are off by {100 * gap:.1f} points on average, where luck alone would "
+        f"give {100 * np.mean(lucky):.1f}."
+    )
+    if gap > max(lucky) and gap - np.mean(lucky) > CALIBRATION_GAP:
+        remedy = (
+            "Read its probabilities as a ranking only, or recalibrate on rows like the test rows."
+        )
+        return Finding("fail", facts, remedy)
+    return Finding("pass", facts)
+
+
+def small_test_set(evidence: Evidence) -> Finding:
+    results = evidence.results
+    headline = evidence.figure(results.metric)
+    sizes = np.bincount(evidence.subject.truth, minlength=len(results.data.classes))
+    rarest = (
+        f"{quoted(results.data.classes[sizes.argmin()])}, has {counted(int(sizes.min()), 'row')}"
+    )
+    facts = (
+        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[results.metric].title} is "
+        f"{spelt(headline)}; the rarest class, {rarest}."
+    )
+    remedy = "Label more texts: four times the test groups halves an interval."
+    width = 1.0 if headline.low is None or headline.high is None else headline.high - headline.low
+    width /= 2 if results.metric == "mcc" else 1  # MCC runs from -1 to 1
+    if width > TOO_WIDE:
+        return Finding("fail", f"The test set is too small to pin the score down. {facts}", remedy)
+    if width > WIDE or sizes.min() < FEW_ROWS:
+        return Finding("note", facts, remedy)
+    return Finding("pass", facts)

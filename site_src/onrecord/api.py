@@ -1,0 +1,116 @@
+"""The Python API: data in, results and a site out."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from onrecord import pipeline
+from onrecord.records.language import Language
+from onrecord.records.values import Cited
+from onrecord.results import Figure, Finding
+from onrecord.site.downloads import one_line, table_markdown
+from onrecord.site.finding import finding
+from onrecord.site.standing import Standing
+from onrecord.site.tables import Tables
+from onrecord.study.reports import report_study
+from onrecord.study.settings import Metric
+from onrecord.study.study import Study
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Place = str | PathLike[str]
+
+
+class Report:
+    """A built site and its results. In a notebook it shows as a summary table."""
+
+    def __init__(self, built: pipeline.Build) -> None:
+        self._figures = built.figures
+        results = built.figures.results
+        self.site: Path = built.site / "index.html"
+        self.local_copy: Path = built.local_copy / "index.html"
+        self.best: str | None = results.best
+        self.subject: str = results.subject
+        self.checks: Mapping[str, Finding] = results.checks
+        self.notes: Sequence[str] = [*results.data.notes, *built.warnings]
+        self.unmet: Sequence[str] = built.unmet
+
+    def __getitem__(self, expression: str) -> Figure:
+        """A figure by id, such as "best.auc", or a difference, such as "best.auc - length.auc"."""
+        value = Language(self._figures).evaluate(expression)
+        return (value if isinstance(value, Cited) else self._figures[expression]).figure
+
+    def summary(self) -> "pl.DataFrame":
+        """One row for each model and headline metric, with its interval."""
+        import polars as pl
+
+        cells = [
+            c for row in Tables(self._figures).models().rows for c in row if isinstance(c, Cited)
+        ]
+        rows = [(*cell.id.split("."), *cell.figure[3:6]) for cell in cells]
+        return pl.DataFrame(rows, ["model", "metric", "value", "low", "high"], orient="row")
+
+    def _findings(self) -> list[str]:
+        failed = Standing(self._figures.results).checks("fail")
+        return [
+            finding(self._figures),
+            *(f"Failed {name}: {found.message}" for name, found in failed),
+        ]
+
+    def __repr__(self) -> str:
+        table = table_markdown(Tables(self._figures).models())
+        return "\n".join([*self._findings(), "", table, f"Open {self.site}"])
+
+    def _repr_html_(self) -> str:
+        table = Tables(self._figures).models()
+        rows = [("th", table.columns), *(("td", list(map(one_line, row))) for row in table.rows)]
+        body = "".join(
+            f"<tr>{''.join(f'<{t}>{escape(c)}</{t}>' for c in row)}</tr>" for t, row in rows
+        )
+        words = "".join(f"<p>{escape(line)}</p>" for line in self._findings())
+        return f"{words}<table>{body}</table><p>Open <code>{escape(str(self.site))}</code></p>"
+
+
+def quietly(step: str) -> None:
+    """A library call reports no progress."""
+
+
+def report(
+    data: Any,
+    *,
+    out: Place = "site",
+    text: str | Sequence[str] | None = None,
+    label: str | None = None,
+    id: str | None = None,
+    domain: str | None = None,
+    group: str | None = None,
+    slices: str | Sequence[str] | None = None,
+    positive: str | int | bool | None = None,
+    test: Any = None,
+    split: str | None = None,
+    models: Sequence[str] | Mapping[str, Any] = (),
+    predictions: Mapping[str, Place] | None = None,
+    metric: Metric = "macro_f1",
+    title: str | None = None,
+    examples: bool = False,
+    header: bool | None = None,
+    encoding: str | None = None,
+    seed: int = 0,
+) -> Report:
+    """Evaluate models on labelled text, and write the site.
+
+    `data` and `test` are pandas or Polars frames, paths, or lists of paths. `models` lists presets,
+    or maps names to scikit-learn estimators, presets, or settings as in `[models.NAME]`.
+    """
+    options = {name: value for name, value in locals().items() if name != "out"}
+    return Report(pipeline.build(report_study(**options), Path(out), quietly))
+
+
+def build(study: Place = ".", *, out: Place | None = None) -> Report:
+    """Build the site of a study: a folder with an `onrecord.toml`."""
+    return Report(
+        pipeline.build(Study.open(Path(study)), Path(out or Path(study, "site")), quietly)
+    )

@@ -1,0 +1,131 @@
+"""`onrecord predict`: label new rows with one of a study's models."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from onrecord.arrays import Ints
+from onrecord.corpus.columns import Profile, infer_id, infer_text
+from onrecord.corpus.corpus import Corpus, Texts
+from onrecord.corpus.identity import content_keys, ids_from_content
+from onrecord.corpus.labels import identity
+from onrecord.corpus.reading.layout import read_texts
+from onrecord.corpus.reading.table import Table
+from onrecord.corpus.sources import reader_for, text_columns
+from onrecord.corpus.tokens import tokenise
+from onrecord.errors import InputError, listed, suggestion
+from onrecord.evaluation import Evaluation, choose_best
+from onrecord.features.store import Store
+from onrecord.models.trained import POOLED, Trained
+from onrecord.study.settings import Data
+from onrecord.wording import counted
+
+
+@dataclass(frozen=True)
+class Predictor:
+    corpus: Corpus
+    trained: Trained
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, name: str | None) -> "Predictor":
+        settings, declared = evaluation.study.settings, evaluation.declared
+        name = name or (settings.subject if settings.subject in declared else None)
+        own = [n for n, model in settings.models.items() if model.estimator is not None]
+        name = name or (own[0] if len(own) == 1 else "best")
+        if name == "best":
+            entrants = {name: evaluation.entrant(name) for name in declared}
+            name = choose_best(entrants, evaluation.corpus, settings.metric)
+        if name is None or (name in settings.models and name not in declared):
+            raise InputError("A file of predictions cannot label new rows. Name a trained --model.")
+        if name not in declared:
+            raise InputError(f"The study has no model {name!r}. {suggestion(name, declared)}")
+        trained = evaluation.entrant(name).trained
+        assert trained is not None
+        return cls(evaluation.corpus, trained)
+
+    def predict(self, table: Table, text: list[str], domain: str | None) -> pl.DataFrame:
+        """One row out for each row in, in order."""
+        corpus = self.corpus
+        if table.frame.is_empty():
+            raise InputError(f"{table.name} has no rows.")
+        columns = text_columns(table, self.text_names(table, text))
+        columns.columns = corpus.settings.text
+        tokens = tokenise(columns, corpus.settings.tokens or "words")
+        rows = np.arange(len(columns))
+        output = self.trained.predict(
+            Store(Texts(columns, tokens, self.domains(table, domain))), rows
+        )
+        assert output.scores is not None
+        reported = output.predicted if corpus.positive is None else corpus.positive
+        id_column = table.find(corpus.settings.id or "id") or infer_id(table, table.columns)
+        answers = {
+            "id": table.frame[id_column] if id_column else ids_from_content(content_keys(columns)),
+            "label": pl.Series(corpus.classes)[output.predicted],
+            "probability": output.scores[rows, reported],
+        }
+        if empty := int(np.sum(tokens.lengths == 0)):
+            table.notes.append(f"{counted(empty, 'row')} had no text, so the label is a guess.")
+        return pl.DataFrame(answers)
+
+    def text_names(self, table: Table, named: list[str]) -> list[str]:
+        trained_on = self.corpus.settings.text
+        if named and len(named) != len(trained_on):
+            raise InputError(f"The model reads {listed(trained_on)}, so give --text once for each.")
+        # Columns without a header go by number, which shifts when the label column is missing.
+        is_found = table.find(trained_on[0]) and not trained_on[0].isdigit()
+        if named or len(trained_on) > 1 or is_found:
+            return [table.column(name, "--text") for name in named or trained_on]
+        if len(table.columns) == 1:
+            return table.columns
+        return [infer_text(table, {name: Profile.of(table.frame[name]) for name in table.columns})]
+
+    def domains(self, table: Table, domain: str | None) -> Ints:
+        """`domain` names a column, or else the one domain of every row."""
+        names, members = self.corpus.domain_names, self.trained.members
+        if list(members) == [POOLED]:
+            return np.full(len(table.frame), POOLED)
+        column = table.find(domain or self.corpus.settings.domain or "domain")
+        if column is None and domain is None:
+            raise InputError(
+                f"This model is fitted per domain, and {table.name} does not say which. "
+                f"Give --domain a column, or one of {listed(names)}."
+            )
+        values = table.frame[column].to_list() if column else [domain] * len(table.frame)
+        places = {identity(name): place for place, name in enumerate(names)}
+        found = np.array(
+            [places.get(identity(str(value)) or "(blank)", POOLED) for value in values]
+        )
+        if len(unknown := np.flatnonzero(found == POOLED)):
+            row = int(unknown[0])
+            where = table.place(row) if column else "--domain"
+            raise InputError(f"{where}: {values[row]!r} is not one of the domains {listed(names)}.")
+        return found
+
+
+def read_new_rows(
+    path: Path, data: Data, text: list[str], header: bool | None, encoding: str | None
+) -> Table:
+    reader = reader_for(
+        data.model_copy(
+            update={"text": [*data.text, *text], "header": header, "encoding": encoding}
+        )
+    )
+    if path.is_dir():
+        return read_texts(path, reader)
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    return reader.read(path, may_be_lines=path.suffix.lower() == ".txt" and not (header or text))
+
+
+def numbered(answers: pl.DataFrame, first: int) -> pl.DataFrame:
+    return answers.with_columns(id=pl.int_range(first, first + pl.len()))
+
+
+def as_submission(answers: pl.DataFrame, headers: str) -> pl.DataFrame:
+    """A leaderboard's two columns."""
+    names = [name.strip() for name in headers.split(",")]
+    if len(names) != 2 or len(set(names) - {""}) != 2:
+        raise InputError(f"--submission takes two headers, as in Id,Predicted, not {headers!r}.")
+    return answers.select(pl.col("id").alias(names[0]), pl.col("label").alias(names[1]))

@@ -1,0 +1,1 @@
+"""From files to a corpus: read, label, tokenise, group and split."""

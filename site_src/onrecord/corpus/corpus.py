@@ -1,0 +1,65 @@
+"""The rows of a study, in an order that depends on their content alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from onrecord.arrays import Ints, Keys, Mask
+from onrecord.corpus.duplicates import Duplicates
+from onrecord.corpus.folds import deal
+from onrecord.corpus.tokens import Tokens
+from onrecord.study.settings import Data
+
+
+@dataclass(frozen=True)
+class Texts:
+    """All that a model may see of a row."""
+
+    columns: pl.DataFrame
+    tokens: Tokens
+    domains: Ints  # positions in the corpus's `domain_names`; -1 where unknown
+
+    def joined(self, rows: Ints) -> list[str]:
+        together = pl.concat_str(pl.all(), separator="\n")
+        return self.columns[rows].select(together).to_series().to_list()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    settings: Data  # with all that was inferred filled in
+    ids: pl.Series
+    texts: Texts
+    others: pl.DataFrame  # the columns that are neither text, label, id nor split
+    content: Keys
+    classes: list[str]
+    positive: int | None
+    truth: Ints
+    domain_names: list[str]
+    duplicates: Duplicates
+    groups: Ints
+    is_test: Mask
+    is_dropped: Mask  # meant for training, but too close to a test row
+    split_origin: str
+    seed: int
+    labels_read: dict[str, int]
+    ids_set_aside: pl.Series
+    notes: list[str]
+
+    @property
+    def test(self) -> Ints:
+        return np.flatnonzero(self.is_test)
+
+    @property
+    def train(self) -> Ints:
+        return np.flatnonzero(~self.is_test & ~self.is_dropped)
+
+    def folds(self, rows: Ints, groups: Ints | None = None) -> Ints:
+        """Validation folds of these rows, which keep groups whole."""
+        strata = stratify(self.truth[rows], self.texts.domains[rows])
+        kept_whole = self.groups[rows] if groups is None else groups
+        return deal(kept_whole, strata, self.content[rows], self.seed + 1)
+
+
+def stratify(truth: Ints, domains: Ints) -> Ints:
+    return truth * (domains.max(initial=0) + 2) + domains + 1

@@ -1,0 +1,1 @@
+"""Files, folders and frames in; one table of literal strings out."""

@@ -1,0 +1,51 @@
+"""The domains and slices that results are broken down by."""
+
+import numpy as np
+import polars as pl
+
+from onrecord.arrays import Mask
+from onrecord.corpus.corpus import Corpus
+from onrecord.corpus.labels import in_order
+from onrecord.results import Scope, figure_id
+
+MAX_VALUES = 30
+BINS = 5
+
+
+def scopes_of(corpus: Corpus) -> dict[str, Scope]:
+    """Keyed by the part of a figure's id that names the scope, such as `.domain.written`."""
+    scopes = {}
+    for place, name in enumerate(corpus.domain_names):
+        rows = corpus.texts.domains == place
+        column = corpus.settings.domain or "domain"
+        scopes[figure_id("", "domain", name)] = Scope(column, name, True, rows, rows)
+    for column in corpus.settings.slices:
+        if column not in corpus.others.columns:
+            continue
+        values = slice_values(corpus.others[column])
+        filled = np.unique(corpus.truth[(corpus.others[column] != "").to_numpy()])
+        # A column filled for one class, such as the generator, is scored against all the rest.
+        rest = ~np.isin(corpus.truth, filled) & (len(filled) == 1)
+        for value, rows in values.items():
+            scopes[figure_id("", "slice", column, value)] = Scope(
+                column, value, False, rows | rest, rows
+            )
+    return {key: scope for key, scope in scopes.items() if scope.members[corpus.is_test].any()}
+
+
+def slice_values(column: pl.Series) -> dict[str, Mask]:
+    """The rows with each of the commonest values, or in each range of a number with many values."""
+    filled = column.filter(column != "")
+    numbers = column.cast(pl.Float64, strict=False).fill_nan(None)
+    if filled.n_unique() > MAX_VALUES and numbers.count() == len(filled):
+        return ranges(numbers.to_numpy())
+    counts = sorted(filled.value_counts().iter_rows(), key=lambda row: (-row[1], row[0]))
+    return {v: (column == v).to_numpy() for v in in_order([v for v, _ in counts[:MAX_VALUES]])}
+
+
+def ranges(numbers: np.ndarray) -> dict[str, Mask]:
+    known = ~np.isnan(numbers)
+    edges = np.quantile(numbers[known], np.arange(1, BINS) / BINS, method="lower")
+    bins = np.where(known, np.searchsorted(edges, numbers), -1)
+    masks = [bins == place for place in np.unique(bins[known])]
+    return {f"{numbers[rows].min():g} to {numbers[rows].max():g}": rows for rows in masks}

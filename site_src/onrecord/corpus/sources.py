@@ -1,0 +1,63 @@
+"""Gathering a study's rows from wherever its settings point."""
+
+import polars as pl
+
+from onrecord.corpus.reading.formats import Reader
+from onrecord.corpus.reading.layout import read_sources
+from onrecord.corpus.reading.table import GIVEN_PART, Table, from_frame, stack
+from onrecord.errors import InputError
+from onrecord.limits import MAX_TEXT_CHARACTERS
+from onrecord.study.settings import Data
+from onrecord.study.study import Study
+
+
+def reader_for(data: Data) -> Reader:
+    named = [*data.text, *data.slices, data.label, data.id, data.domain, data.group, data.split]
+    return Reader(data.header, data.encoding, [name for name in named if name])
+
+
+def gather(study: Study) -> Table:
+    data = study.settings.data
+    frame, test_frame = study.frames or (None, None)
+    if data.function and data.files:
+        raise InputError("Under [data], give either `files` or `function`, not both.")
+    main, test = [], []
+    if data.files:
+        main.append(read_sources(data.files, study.folder, reader_for(data)))
+    if data.function:
+        main.append(from_frame(call(study, data.function), data.function))
+    if frame is not None:
+        main.append(from_frame(frame, "the frame"))
+    if data.test:
+        test.append(read_sources(data.test, study.folder, reader_for(data)))
+    if test_frame is not None:
+        test.append(from_frame(test_frame, "the test frame"))
+    if not main and not test:
+        raise InputError("The study names no data. Under [data], give `files` or `function`.")
+    for table in main + test:
+        if table.frame.is_empty() or not table.columns:
+            raise InputError(f"{table.name} has no rows.")
+    if test:
+        for table in main:
+            table.with_constant(GIVEN_PART, "train")
+    return stack(main + [table.with_constant(GIVEN_PART, "test") for table in test])
+
+
+def call(study: Study, function: str) -> object:
+    load = study.import_object(function)
+    try:
+        return load()
+    except Exception as error:
+        raise InputError(f"{function} raised {type(error).__name__}: {error}") from error
+
+
+def text_columns(table: Table, names: list[str]) -> pl.DataFrame:
+    """The texts with one kind of line break and no padding, however the file was saved."""
+    texts = table.frame[names].select(pl.all().str.replace_all(r"\r\n?", "\n").str.strip_chars())
+    for column in texts:
+        if len(too_long := (column.str.len_chars() > MAX_TEXT_CHARACTERS).arg_true()):
+            raise InputError(
+                f"{table.place(too_long[0])}: a text is longer than the limit of "
+                f"{MAX_TEXT_CHARACTERS:,} characters. Cut it into parts."
+            )
+    return texts

@@ -1,0 +1,1 @@
+"""Which model is fitted on which rows, and asked about which."""

@@ -1,0 +1,1 @@
+"""From tokens to matrices. Whatever is learnt here is learnt from training rows alone."""

@@ -1,0 +1,50 @@
+"""Blocks for models that read a text in order: as token numbers, or as the text itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from onrecord.arrays import Ints, owners, spans
+from onrecord.features.counts import positions
+from onrecord.features.store import Store
+from onrecord.features.terms import FittedTerms, Terms
+
+PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Sequences:
+    limit: int = 20_000
+    max_tokens: int = 512
+
+    def fit(self, store: Store, rows: Ints, truth: Ints) -> "FittedSequences":
+        words = Terms(weighting="count", limit=self.limit).fit(store, rows, truth)
+        return FittedSequences(words, self.max_tokens)
+
+
+@dataclass(frozen=True)
+class FittedSequences:
+    words: FittedTerms
+    max_tokens: int
+
+    def transform(self, store: Store, rows: Ints) -> Ints:
+        """[rows, positions] of token numbers, padded on the right."""
+        tokens = store.texts.tokens
+        numbers = positions(tokens.keys, self.words.keys[0]) + FIRST_WORD  # an absent -1 is UNKNOWN
+        lengths = tokens.lengths[rows].clip(max=self.max_tokens)
+        padded = np.full((len(rows), lengths.max(initial=1)), PADDING, dtype=np.int32)
+        places = (owners(lengths), spans(np.zeros_like(lengths), lengths))
+        padded[places] = numbers[tokens.ids[spans(tokens.offsets[rows], lengths)]]
+        return padded
+
+
+@dataclass(frozen=True)
+class RawTexts:
+    as_columns: bool = False
+
+    def fit(self, store: Store, rows: Ints, truth: Ints) -> "RawTexts":
+        return self
+
+    def transform(self, store: Store, rows: Ints) -> list[str] | pl.DataFrame:
+        return store.texts.columns[rows] if self.as_columns else store.texts.joined(rows)

@@ -1,0 +1,7 @@
+"""How much input is too much. Each limit is far above what real studies bring."""
+
+MAX_TEXT_CHARACTERS = 5_000_000
+MAX_CLASSES = 1_000
+MAX_JSON_DEPTH = 32
+MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_PACKING_RATIO = 200  # text packs to about a quarter; applies once 64 MB have been unpacked

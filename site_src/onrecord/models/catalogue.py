@@ -1,0 +1,141 @@
+"""Which models a study trains: the baselines, and its own choices or the defaults."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from onrecord.corpus.corpus import Corpus
+from onrecord.errors import InputError, listed, suggestion
+from onrecord.features.sequences import Sequences
+from onrecord.features.terms import Terms
+from onrecord.glossary import BASELINES
+from onrecord.models import neural
+from onrecord.models.declaration import Declaration
+from onrecord.models.estimators import Input, declare_estimator
+from onrecord.models.presets import PRESETS
+from onrecord.study.settings import Model, Section
+from onrecord.study.study import Study, parse_section
+
+CHARACTER_TOKENS = 1_000_000  # past this many training tokens, characters add time and little else
+
+
+class Options(Section):
+    """Every option that some preset takes."""
+
+    C: PositiveFloat | None = None
+    alpha: PositiveFloat | None = None
+    beta: float | None = Field(None, ge=0, le=1)
+    gamma: PositiveFloat | None = None
+    k: PositiveInt | None = None
+    max_iter: PositiveInt | None = None
+    max_rows: int | None = Field(None, ge=100)
+    ngrams: int | None = Field(None, ge=1, le=5)
+    max_features: PositiveInt | None = None
+    max_tokens: PositiveInt | None = None
+    hidden: PositiveInt | None = None
+    epochs: PositiveInt | None = None
+    learning_rate: PositiveFloat | None = None
+    dropout: float | None = Field(None, ge=0, lt=1)
+    widths: list[PositiveInt] | None = Field(None, min_length=1)
+    filters: PositiveInt | None = None
+    dimensions: PositiveInt | None = None
+    pooling: Literal["max", "mean"] | None = None
+    vectors: str | None = None
+    frozen: bool | None = None
+
+
+class EstimatorOptions(Section):
+    input: Input | None = None
+
+
+def default_models(corpus: Corpus) -> list[str]:
+    tokens = corpus.texts.tokens
+    spelt = corpus.settings.tokens == "words"
+    small = tokens.lengths[corpus.train].sum() <= CHARACTER_TOKENS
+    characters = ["wordchar_svm"] if spelt and small else []
+    pairs = ["pair_logreg"] if tokens.texts_per_row == 2 else []
+    return ["tfidf_svm", "nbsvm", *characters, *pairs]
+
+
+def declare_models(study: Study, corpus: Corpus) -> dict[str, Declaration]:
+    named = {n: model for n, model in study.settings.models.items() if model.predictions is None}
+    if not len(corpus.train):
+        if trained := [name for name in named if name not in BASELINES]:
+            raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")
+        return {name: PRESETS[name] for name in ("majority", "chance")}
+    chosen = any(m.estimator is None and name not in BASELINES for name, m in named.items())
+    defaults = [] if chosen else default_models(corpus)
+    models = {name: Model() for name in [*BASELINES, *defaults]} | named
+    outside = study.settings.models.keys() - named.keys()
+    return {n: declare(n, model, study, corpus) for n, model in models.items() if n not in outside}
+
+
+def declare(name: str, model: Model, study: Study, corpus: Corpus) -> Declaration:
+    where, given = f"[models.{name}]", model.model_extra or {}
+    if model.estimator is not None:
+        is_path = isinstance(model.estimator, str)
+        estimator = study.import_object(model.estimator) if is_path else model.estimator
+        reads = parse_section(EstimatorOptions, given, where).input
+        declared = declare_estimator(name, estimator, reads)
+    elif (preset := model.preset or name) in PRESETS:
+        check_available(preset, corpus)
+        options = parse_section(Options, given, where).model_dump(exclude_none=True)
+        if "vectors" in options:
+            options["vectors"] = str(study.path(options["vectors"]))
+            if not study.path(given["vectors"]).is_file():
+                raise InputError(f"{where}: the vectors {options['vectors']} do not exist.")
+        declared = with_options(PRESETS[preset], options, where)
+        if preset != name:
+            declared = replace(declared, title=f"{declared.title} ({name})")
+    else:
+        raise InputError(f"{where}: there is no model {preset!r}. {suggestion(preset, PRESETS)}")
+
+    if model.balance and model.balance not in (*declared.balances, declared.balance):
+        allowed = f"only {listed(declared.balances)}" if declared.balances else "no `balance`"
+        raise InputError(f"{where}: this model takes {allowed}.")
+    if model.per_domain and not corpus.domain_names:
+        raise InputError(f"{where}: `per_domain` needs a `domain` under [data].")
+    return replace(
+        declared,
+        title=model.title or declared.title,
+        balance=model.balance or declared.balance,
+        per_domain=model.per_domain,
+    )
+
+
+def check_available(preset: str, corpus: Corpus) -> None:
+    is_neural = PRESETS[preset].learn in (neural.sequence_cnn, neural.folded_cnn)
+    if is_neural and not (find_spec("jax") and find_spec("optax")):
+        raise InputError(
+            f"The model {preset} needs the extra `neural`. "
+            'In a copy of onrecord, run: pip install ".[neural]"'
+        )
+    if preset == "pair_logreg" and corpus.texts.tokens.texts_per_row != 2:
+        raise InputError("The model pair_logreg compares two texts. Give --text exactly twice.")
+
+
+def with_options(preset: Declaration, options: dict[str, Any], where: str) -> Declaration:
+    """An option that the study sets is never tuned."""
+    changes: dict[str, Any] = {}
+    first: Any = preset.features[0] if preset.features else None
+    if isinstance(first, Terms | Sequences) and "max_features" in options:
+        changes["limit"] = options.pop("max_features")
+    if isinstance(first, Terms) and first.unit == "words" and "ngrams" in options:
+        changes["orders"] = tuple(range(1, options.pop("ngrams") + 1))
+    if isinstance(first, Sequences) and "max_tokens" in options:
+        changes["max_tokens"] = options.pop("max_tokens")
+    max_rows = options.pop("max_rows", preset.max_rows)
+    allowed = [*preset.options, *preset.tuned]
+    if foreign := [option for option in options if option not in allowed]:
+        raise InputError(f"{where}: this model has no option {listed(foreign)}.")
+    if options.get("frozen") and "vectors" not in options:
+        raise InputError(f"{where}: `frozen` needs pretrained `vectors`.")
+    return replace(
+        preset,
+        features=(replace(first, **changes), *preset.features[1:]) if changes else preset.features,
+        options={**preset.options, **options},
+        tuned={option: values for option, values in preset.tuned.items() if option not in options},
+        max_rows=max_rows,
+    )

@@ -1,0 +1,48 @@
+"""A model is a declaration: features, a classifier and options."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from onrecord.arrays import Floats, Ints
+from onrecord.features.encoder import Block
+
+ABSENT = -1e6  # the score of a class that the training rows lacked
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a classifier learns from. `truth` numbers the classes present from 0, without gaps."""
+
+    inputs: Any
+    truth: Ints
+    weights: Floats | None
+    labels: list[str]
+    seed: int
+    stop_on: tuple[Any, Ints] | None = None  # validation rows, for stopping early
+    words: list[str] = field(default_factory=list)  # the vocabulary of a sequence model
+
+
+class Classifier(Protocol):
+    @property
+    def parameters(self) -> int | None: ...
+
+    def scores(self, inputs: Any) -> Floats:
+        """[rows, classes present], on a scale like that of log-odds."""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    title: str
+    about: str
+    features: tuple[Block, ...]
+    learn: Callable[..., Classifier]  # called with a Lesson and the options
+    options: Mapping[str, Any] = field(default_factory=dict)
+    tuned: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # simplest value first
+    balance: str = "none"
+    balances: tuple[str, ...] = ("weights", "oversample", "smote", "none")
+    per_domain: bool = False
+    max_rows: int | None = None  # it cannot scale, so it trains on a sample
+    stops_early: bool = False  # it is fitted once, beside the validation rows that stop it
+    decides_itself: bool = False  # its own labels and probabilities stand, uncalibrated
+    cost: int = 1  # its rank in simplicity, which breaks ties the same way on every machine

@@ -1,0 +1,101 @@
+"""Linear classifiers. All are rounded and pruned before use, so what is scored is what ships."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import LinearSVC
+
+from onrecord.arrays import Floats, Ints
+from onrecord.features.store import holders
+from onrecord.models.declaration import Lesson
+
+MAX_WEIGHTS = 600_000  # with many classes, the smallest weights beyond this many become zero
+STEPS = 9_999
+
+
+@dataclass(frozen=True)
+class Linear:
+    """With two classes there is one column of weights, in favour of the second."""
+
+    steps: Ints  # [features, columns]; each weight is a whole number of steps
+    step: float
+    bias: Floats
+
+    @classmethod
+    def of(cls, coefficients: Floats, bias: Floats) -> "Linear":
+        step = float(np.abs(coefficients).max(initial=0)) / STEPS or 1.0
+        steps = np.round(coefficients.T / step).astype(np.int16, order="C")
+        if steps.shape[1] > 1 and steps.size > MAX_WEIGHTS:
+            sizes = np.abs(steps)
+            steps[sizes <= np.partition(sizes, -MAX_WEIGHTS - 1, axis=None)[-MAX_WEIGHTS - 1]] = 0
+        return cls(steps, step, bias)
+
+    @property
+    def parameters(self) -> int:
+        return int(np.count_nonzero(self.steps)) + len(self.bias)
+
+    def scores(self, inputs: sparse.csr_array) -> Floats:
+        return two_sided(inputs @ (self.steps * self.step) + self.bias)
+
+
+def two_sided(scores: Floats) -> Floats:
+    """A binary margin as a score for each class."""
+    scores = scores.reshape(len(scores), -1)
+    return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
+
+
+def solve(estimator: Any, lesson: Lesson) -> Linear:
+    estimator.fit(lesson.inputs, lesson.truth, sample_weight=lesson.weights)
+    return Linear.of(estimator.coef_, estimator.intercept_)
+
+
+def logistic(lesson: Lesson, C: float, max_iter: int) -> Linear:
+    return solve(LogisticRegression(C=C, max_iter=max_iter), lesson)
+
+
+def hinge_by_descent(lesson: Lesson, alpha: float, max_iter: int) -> Linear:
+    descent = SGDClassifier(
+        "hinge", penalty="l1", alpha=alpha, max_iter=max_iter, random_state=lesson.seed
+    )
+    return solve(descent, lesson)
+
+
+def support_vectors(lesson: Lesson, C: float, max_iter: int) -> LinearSVC:
+    # The dual solver's scores have settled long before scikit-learn's default tolerance is met.
+    return LinearSVC(C=C, dual=True, tol=0.1, max_iter=max_iter, random_state=lesson.seed)
+
+
+def svm(lesson: Lesson, C: float, max_iter: int) -> Linear:
+    return solve(support_vectors(lesson, C, max_iter), lesson)
+
+
+def naive_bayes(lesson: Lesson, alpha: float) -> Linear:
+    model = MultinomialNB(alpha=alpha).fit(lesson.inputs, lesson.truth)
+    likelihood, prior = model.feature_log_prob_, model.class_log_prior_
+    if len(prior) == 2:
+        return Linear.of(np.diff(likelihood, axis=0), np.diff(prior))
+    return Linear.of(likelihood - np.median(likelihood, axis=0), prior)
+
+
+def nbsvm(lesson: Lesson, C: float, beta: float, max_iter: int) -> Linear:
+    """Wang and Manning (2012): an SVM on presence scaled by each class's log-count ratio."""
+    inputs, classes = lesson.inputs, len(lesson.labels)
+    everywhere = holders(inputs)
+    coefficients, biases = [], []
+    for label in range(classes) if classes > 2 else [1]:
+        is_member = lesson.truth == label
+        inside = holders(inputs[np.flatnonzero(is_member)]) + 1.0
+        outside = everywhere - inside + 2
+        ratio = np.log(inside / inside.sum()) - np.log(outside / outside.sum())
+        values = ratio[inputs.indices]
+        values *= inputs.data
+        scaled = sparse.csr_array((values, inputs.indices, inputs.indptr), inputs.shape)
+        machine = support_vectors(lesson, C, max_iter).fit(scaled, is_member, lesson.weights)
+        weights = machine.coef_[0]
+        coefficients.append(ratio * (beta * weights + (1 - beta) * np.abs(weights).mean()))
+        biases.append(beta * machine.intercept_[0])
+    return Linear.of(np.array(coefficients), np.array(biases))

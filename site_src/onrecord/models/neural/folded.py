@@ -1,0 +1,58 @@
+"""A LeNet-style network over token counts folded into a square, commonest token first."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from scipy import sparse
+
+from onrecord.arrays import Floats, Ints
+from onrecord.models.declaration import Lesson
+from onrecord.models.neural.training import Network, Weights, apply, drop, layer, train
+
+KERNEL, CHANNELS, HIDDEN = 5, (6, 16), (120, 84)
+
+
+@dataclass(frozen=True)
+class Folded:
+    side: int
+    dropout: float
+
+    def widths(self, inputs: sparse.csr_array) -> Ints:
+        return np.full(inputs.shape[0], self.side)
+
+    def batch(self, inputs: sparse.csr_array, rows: Ints, width: int) -> Floats:
+        counts = inputs[rows].astype(np.float32).log1p()
+        counts.resize(len(rows), width * width)
+        return np.asarray(counts.toarray().reshape(len(rows), width, width, 1))
+
+    def logits(self, weights: Weights, batch: Any, dropout_key: Any) -> Any:
+        for filters in weights["convolutions"]:
+            layout = ("NHWC", "HWIO", "NHWC")
+            # A stride of two does LeNet's subsampling at a quarter of the cost.
+            found = jax.lax.conv_general_dilated(
+                batch, filters["kernel"], (2, 2), "SAME", dimension_numbers=layout
+            )
+            batch = jax.nn.relu(found + filters["bias"])
+        values = drop(jnp.reshape(batch, (len(batch), -1)), self.dropout, dropout_key)
+        for hidden in weights["hidden"]:
+            values = jax.nn.relu(apply(hidden, values))
+        return apply(weights["output"], values)
+
+
+def learn(lesson: Lesson, dropout: float, epochs: int, learning_rate: float) -> Network:
+    draws = np.random.default_rng(lesson.seed)
+    side = math.ceil(math.sqrt(lesson.inputs.shape[1]))
+    flattened = math.ceil(side / 4) ** 2 * CHANNELS[1]
+    weights = {
+        "convolutions": [
+            layer(draws, KERNEL, KERNEL, 1, CHANNELS[0]),
+            layer(draws, KERNEL, KERNEL, *CHANNELS),
+        ],
+        "hidden": [layer(draws, flattened, HIDDEN[0]), layer(draws, *HIDDEN)],
+        "output": layer(draws, HIDDEN[1], len(lesson.labels)),
+    }
+    return train(Folded(side, dropout), weights, lesson, epochs, learning_rate)

@@ -1,0 +1,187 @@
+"""The named models. To add one, add a declaration here."""
+
+from onrecord.features.curves import Curves
+from onrecord.features.sequences import Sequences
+from onrecord.features.terms import Terms
+from onrecord.models import guessing, linear, neural, nonlinear
+from onrecord.models.declaration import Declaration
+
+COUNTS = Terms(weighting="count", limit=5_000)
+PRESENCE = Terms(weighting="presence", limit=10_000)
+TFIDF = Terms(orders=(1, 2))
+ITERATIONS = {"max_iter": 1_000}
+
+PRESETS = {
+    "majority": Declaration(
+        "Commonest label",
+        "Always gives the commonest label.",
+        (),
+        guessing.commonest,
+        balances=(),
+        decides_itself=True,
+    ),
+    "chance": Declaration(
+        "Random guess",
+        "Draws a label at random, each as often as it occurs.",
+        (),
+        guessing.at_random,
+        balances=(),
+        decides_itself=True,
+    ),
+    "length": Declaration(
+        "Length alone",
+        "Knows only how many tokens a text has.",
+        (Curves("length"),),
+        linear.logistic,
+        ITERATIONS | {"C": 1.0},
+    ),
+    "surface": Declaration(
+        "Formatting alone",
+        "Sees length, line breaks, capitals, digits and punctuation, and no words.",
+        (Curves("surface", knots=6),),
+        linear.logistic,
+        ITERATIONS | {"C": 1.0},
+    ),
+    "logreg": Declaration(
+        "Logistic regression on counts",
+        "Logistic regression with an L2 penalty on counts of the commonest tokens.",
+        (COUNTS,),
+        linear.logistic,
+        ITERATIONS,
+        {"C": (0.01, 0.1, 1.0)},
+        balance="weights",
+    ),
+    "sgd": Declaration(
+        "SGD on counts",
+        "Hinge loss with an L1 penalty, by stochastic gradient descent, on token counts.",
+        (COUNTS,),
+        linear.hinge_by_descent,
+        ITERATIONS,
+        {"alpha": (1e-3, 1e-4)},
+        balance="weights",
+    ),
+    "binary_logreg": Declaration(
+        "Logistic regression on presence",
+        "Logistic regression on whether each word occurs.",
+        (PRESENCE,),
+        linear.logistic,
+        ITERATIONS,
+        {"C": (0.03, 0.3, 3.0)},
+    ),
+    "naive_bayes": Declaration(
+        "Naive Bayes",
+        "Multinomial naive Bayes on whether each word and word pair occurs.",
+        (Terms(orders=(1, 2), weighting="presence"),),
+        linear.naive_bayes,
+        tuned={"alpha": (1.0, 0.3, 0.1)},
+        balances=(),
+    ),
+    "tfidf_logreg": Declaration(
+        "TF-IDF logistic regression",
+        "Logistic regression on words and word pairs, weighted by TF-IDF.",
+        (TFIDF,),
+        linear.logistic,
+        ITERATIONS,
+        {"C": (1.0, 10.0, 100.0)},
+        balance="weights",
+        cost=2,
+    ),
+    "tfidf_svm": Declaration(
+        "TF-IDF SVM",
+        "A linear support vector machine on words and word pairs, weighted by TF-IDF.",
+        (TFIDF,),
+        linear.svm,
+        ITERATIONS,
+        {"C": (0.1, 0.4, 1.6)},
+        balance="weights",
+        cost=2,
+    ),
+    "nbsvm": Declaration(
+        "NBSVM",
+        "A linear SVM on runs of up to three words, each scaled by its naive Bayes evidence.",
+        (Terms(orders=(1, 2, 3), weighting="presence", by_association=True),),
+        linear.nbsvm,
+        ITERATIONS | {"beta": 0.5},
+        {"C": (0.003, 0.03, 0.3)},
+        cost=3,
+    ),
+    "wordchar_svm": Declaration(
+        "Word and character SVM",
+        "A linear SVM on words, word pairs and runs of characters, weighted by TF-IDF.",
+        (Terms(orders=(1, 2), limit=50_000), Terms("characters", (2, 3, 4, 5), limit=50_000)),
+        linear.svm,
+        ITERATIONS,
+        {"C": (0.1, 0.3, 1.0)},
+        balance="weights",
+        cost=4,
+    ),
+    "pair_logreg": Declaration(
+        "Overlap and difference",
+        "Logistic regression on how far two texts overlap, and on the words they share or not.",
+        (Terms("pair", (1, 2)), Curves("overlap", knots=5)),
+        linear.logistic,
+        ITERATIONS,
+        {"C": (0.1, 0.3, 1.0, 3.0)},
+        cost=4,
+    ),
+    "knn": Declaration(
+        "Nearest neighbours",
+        "A vote of the most similar training texts, by the cosine of their TF-IDF vectors.",
+        (TFIDF,),
+        nonlinear.nearest_neighbours,
+        tuned={"k": (45, 15, 5)},
+        balances=("oversample", "smote", "none"),
+        max_rows=20_000,
+        cost=6,
+    ),
+    "kernel_svm": Declaration(
+        "Kernel SVM",
+        "A support vector machine with a radial kernel on TF-IDF words and word pairs.",
+        (TFIDF,),
+        nonlinear.kernel_svm,
+        {"gamma": 0.5},
+        {"C": (1.0, 10.0)},
+        balance="weights",
+        max_rows=4_000,
+        cost=6,
+    ),
+    "dense": Declaration(
+        "Dense network",
+        "A network with one hidden layer, on whether each word occurs.",
+        (PRESENCE,),
+        nonlinear.dense,
+        {"hidden": 64, "alpha": 1e-4, "epochs": 30},
+        stops_early=True,
+        cost=7,
+    ),
+    "folded_cnn": Declaration(
+        "CNN on folded counts",
+        "A LeNet-style network on token counts folded into a square grid.",
+        (COUNTS,),
+        neural.folded_cnn,
+        {"dropout": 0.25, "epochs": 20, "learning_rate": 0.002},
+        stops_early=True,
+        cost=8,
+    ),
+    "cnn": Declaration(
+        "CNN on the token sequence",
+        "Kim's convolutional network, which reads the tokens in order.",
+        (Sequences(),),
+        neural.sequence_cnn,
+        {"widths": [2, 3, 5], "filters": 100, "dimensions": 64, "pooling": "max", "dropout": 0.5}
+        | {"vectors": None, "frozen": False, "epochs": 20, "learning_rate": 0.002},
+        balances=("weights", "oversample", "none"),
+        stops_early=True,
+        cost=9,
+    ),
+}
+
+# The one fixed, untuned model behind every diagnostic.
+PROBE = Declaration(
+    "Probe",
+    "An untuned linear SVM on TF-IDF words and word pairs, with balanced class weights.",
+    (TFIDF,),
+    linear.svm,
+    ITERATIONS | {"C": 0.5},
+    balance="weights",
+)

@@ -1,0 +1,36 @@
+"""Early stopping on validation rows."""
+
+import warnings
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from onrecord.models.calibration import Calibration
+from onrecord.models.declaration import Classifier, Lesson
+
+C = TypeVar("C", bound=Classifier)
+
+PATIENCE = 2
+LEAST_GAIN = 0.005  # a share of the loss
+
+
+def best_epoch(train_epoch: Callable[[], C], lesson: Lesson, epochs: int) -> C:
+    """Judged after calibration: raw loss rises with overconfidence while the ranking improves."""
+    assert lesson.stop_on is not None
+    inputs, truth = lesson.stop_on
+    best, lowest, waited = None, np.inf, 0
+    for _ in range(epochs):
+        network = train_epoch()
+        scores = network.scores(inputs)
+        chances = Calibration.fit(scores, truth).probabilities(scores)[np.arange(len(truth)), truth]
+        loss = -np.log(chances.clip(1e-12)).mean() if len(truth) else 0.0
+        waited = 0 if loss < lowest * (1 - LEAST_GAIN) else waited + 1
+        if best is None or loss < lowest:
+            best, lowest = network, loss
+        if waited == PATIENCE:
+            return best
+    warnings.warn("Still improving at the last epoch.", ConvergenceWarning, stacklevel=1)
+    assert best is not None
+    return best

@@ -1,0 +1,75 @@
+"""The one path from a study to its site, for build.py, the command line and the Python API."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from onrecord.records.figures import Figures
+from onrecord.records.record import Document, linked_records, read_document, record_files
+from onrecord.results import Results
+from onrecord.site.drafting import FIRST_RECORD, draft_first_record
+from onrecord.site.pages import Site
+from onrecord.site.publish import check_destination, publish
+from onrecord.study.fingerprint import corpus_key, results_key
+from onrecord.study.study import RECORDS_FOLDER, Study
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Build:
+    figures: Figures
+    site: Path
+    local_copy: Path
+    warnings: list[str]
+    unmet: list[str]  # required checks that failed
+
+
+def build(study: Study, out: Path, say: Say) -> Build:
+    check_destination(out, study.folder)
+    check_destination(local_copy := local_copy_of(out), study.folder)
+    folder, index = study.own(RECORDS_FOLDER), study.own("index.md")
+    files = record_files(folder) if folder else {}
+    records = linked_records({n: read_document(path, study.folder) for n, path in files.items()})
+    home = read_document(index, study.folder) if index else None
+
+    figures = figures_of(study, say)
+    if study.is_report:
+        records = linked_records(
+            {1: Document.parse(draft_first_record(figures), Path(FIRST_RECORD))}
+        )
+
+    say("Writing the site")
+    site = Site(study, figures, records, home)
+    public, local = site.render()
+    publish({local_copy: local, out: public})
+    figures.cache.trim()
+    checks = figures.results.checks
+    unmet = [name for name in study.settings.checks.require if checks[name].status == "fail"]
+    return Build(figures, out, local_copy, site.problems.warnings, unmet)
+
+
+def local_copy_of(out: Path) -> Path:
+    return out.resolve().with_name(f"{out.resolve().name}-local")
+
+
+def figures_of(study: Study, say: Say) -> Figures:
+    cache, corpus = study.cache(), corpus_key(study)
+    key = results_key(study, corpus)
+
+    def evaluate() -> Results:
+        from onrecord.evaluation import (
+            Evaluation,
+        )  # slow to import, and a prose edit never needs it
+
+        return Evaluation(study, cache, corpus, say).results()
+
+    results = cache.get(("results", key), evaluate)
+    accepted = {
+        name: results.checks[name]._replace(status="accepted", reason=reason)
+        for name, reason in study.settings.checks.accept.items()
+        if results.checks[name].status == "fail"
+    }
+    return Figures(
+        replace(results, checks=results.checks | accepted), study.settings.reported, cache, key
+    )

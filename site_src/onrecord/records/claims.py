@@ -1,0 +1,155 @@
+"""What it takes for a comparison to hold."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from onrecord.errors import InputError
+from onrecord.records.figures import Figures
+from onrecord.records.values import Check, Cited, Name, Test
+
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    ">": operator.gt,
+    "<": operator.lt,
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+STATUSES = ("pass", "note", "fail", "accepted", "not-applicable")
+
+
+def is_estimate(value: object) -> bool:
+    return isinstance(value, Cited) and (
+        value.figure.kind == "estimate" or value.figure.low is not None
+    )
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def measured(*values: object) -> str:
+    return "; ".join(f"{value.id} is {value}" for value in values if isinstance(value, Cited))
+
+
+@dataclass(frozen=True)
+class Judge:
+    figures: Figures
+
+    def compare(self, left: object, sign: str, right: object) -> Test:
+        for side in (left, right):
+            if isinstance(side, Cited) and side.figure.kind == "seconds":
+                raise InputError("Timings vary, so compare them with faster(a, b, times=3).")
+            if isinstance(side, Cited) and side.part:
+                raise InputError(
+                    f"Compare {side.id} itself: its .{side.part} is only for printing."
+                )
+        if not (is_estimate(left) or is_estimate(right)):
+            return self.exactly(left, sign, right)
+        if sign not in "<>":
+            raise InputError(
+                f"An estimate cannot be tested with {sign}. Use >, <, inconclusive(a, b) or "
+                "equivalent(a, b, within=0.01)."
+            )
+        high, low = (left, right) if sign == ">" else (right, left)
+        if is_estimate(high) and is_estimate(low):
+            gap = self.gap(high, low)
+            return self.tested(
+                gap.verdict is not None and gap.verdict.direction > 0, high, low, gap
+            )
+        if isinstance(high, Cited) and isinstance(low, int | float):
+            holds = high.figure.low is not None and high.figure.low > low
+        elif isinstance(low, Cited) and isinstance(high, int | float):
+            holds = low.figure.high is not None and low.figure.high < high
+        else:
+            raise InputError(
+                "An estimate can be tested against another estimate or a plain number. "
+                "To use a figure that has no interval as a number, write its .value."
+            )
+        return Test(holds, f"{measured(high, low)}; the whole interval must clear the number", True)
+
+    def exactly(self, left: object, sign: str, right: object) -> Test:
+        if isinstance(right, Check):
+            left, right = right, left
+        if isinstance(left, Check):
+            if sign not in ("==", "!=") or right not in STATUSES:
+                raise InputError(f"A check is compared with == to one of {', '.join(STATUSES)}.")
+            return Test(OPERATORS[sign](left.finding.status, right), self.outcome(left).evidence)
+        a, b = (self.plain(side) for side in (left, right))
+        if a is None or b is None:
+            return Test(False, measured(left, right))
+        if not (is_number(a) and is_number(b)) and not (
+            type(a) is type(b) and sign in ("==", "!=")
+        ):
+            raise InputError(f"{a!r} {sign} {b!r} is not a comparison that can be tested.")
+        return Test(OPERATORS[sign](a, b), measured(left, right) or f"{a} {sign} {b}")
+
+    def plain(self, value: object) -> object:
+        if isinstance(value, Name) and value.id not in self.figures.results.models:
+            self.figures[value.id]  # raises, naming the nearest ids
+        return (
+            value.figure.value
+            if isinstance(value, Cited)
+            else value.id
+            if isinstance(value, Name)
+            else value
+        )
+
+    def outcome(self, check: Check, *statuses: str) -> Test:
+        finding = check.finding
+        return Test(
+            finding.status in statuses,
+            f"{check.name}: {finding.status}. {finding.message.rstrip('.')}",
+        )
+
+    def gap(self, a: object, b: object) -> Cited:
+        a, b = (self.headline(side, self.figures.results.metric) for side in (a, b))
+        if not (
+            isinstance(a, Cited) and isinstance(b, Cited) and is_estimate(a) and is_estimate(b)
+        ):
+            raise InputError("This test needs two estimates, such as logreg.auc and length.auc.")
+        return self.figures.difference(a, b)
+
+    def headline(self, value: object, figure: str) -> object:
+        """A model stands for its headline figure."""
+        if not isinstance(value, Name):
+            return value
+        return self.figures[
+            f"{value.id}.{figure}" if value.id in self.figures.results.runs else value.id
+        ]
+
+    def tested(self, holds: bool, a: object, b: object, gap: Cited) -> Test:
+        evidence = f"{measured(a, b)}; the difference is {gap}".removeprefix("; ")
+        if gap.verdict and (p := gap.verdict.adjusted_p) is not None:
+            chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+            holm = f", Holm-adjusted over {gap.verdict.pairs} pairs" * (gap.verdict.pairs > 1)
+            evidence += f" ({gap.figure.method}; {chance}{holm})"
+        return Test(holds, evidence, True)
+
+    def inconclusive(self, a: object, b: object) -> Test:
+        gap = self.gap(a, b)
+        return self.tested(gap.verdict is not None and gap.verdict.direction == 0, a, b, gap)
+
+    def equivalent(self, a: object, b: object, within: float = 0.01) -> Test:
+        if not is_number(within) or within <= 0:
+            raise InputError("`within` must be a number above 0.")
+        gap = self.gap(a, b)
+        test = self.tested(gap.verdict is not None and gap.verdict.is_within(within), a, b, gap)
+        return Test(
+            test.holds, f"{test.evidence}; its 90% interval must lie within ±{within}", True
+        )
+
+    def faster(self, a: object, b: object, times: float = 3) -> Test:
+        quick, slow = (self.headline(side, "fit_seconds") for side in (a, b))
+        if not (isinstance(quick, Cited) and isinstance(slow, Cited)) or (
+            {quick.figure.kind, slow.figure.kind} != {"seconds"}
+        ):
+            raise InputError("faster() compares two models or two timings.")
+        if not is_number(times) or times <= 1:
+            raise InputError("`times` must be above 1, since timings vary from build to build.")
+        known = quick.figure.value is not None and slow.figure.value is not None
+        return Test(
+            known and quick.figure.value * times <= slow.figure.value, measured(quick, slow), True
+        )

@@ -1,0 +1,46 @@
+"""GitHub's Markdown, with {{ expressions }} as inline tokens, so code is never evaluated."""
+
+import re
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+EXPRESSION = re.compile(r"""\{\{((?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^"'])*?)\}\}""", re.S)
+COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+
+
+def expression(state: StateInline, silent: bool) -> bool:
+    if not state.src.startswith("{{", state.pos):
+        return False
+    match = EXPRESSION.match(state.src, state.pos, state.posMax)
+    if not silent:
+        token = state.push("expression" if match else "unclosed", "", 0)
+        token.content = match[1] if match else ""
+        token.meta["line"] = state.src.count("\n", 0, state.pos)
+    state.pos = match.end() if match else state.pos + 2
+    return True
+
+
+def html_as_prose(state: StateCore) -> None:
+    """Text inside a block of HTML holds figures and numbers like any other."""
+    for token in state.tokens:
+        if token.type == "html_block":
+            token.type, token.children = "inline", []
+            token.content = COMMENT.sub(
+                lambda comment: "\n" * comment[0].count("\n"), token.content
+            )
+
+
+@cache
+def parser() -> MarkdownIt:
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    markdown.inline.ruler.before("text", "expression", expression)
+    markdown.core.ruler.before("inline", "html_as_prose", html_as_prose)
+    return markdown
+
+
+def html_token(html: str) -> Token:
+    return Token("html_inline", "", 0, content=html)

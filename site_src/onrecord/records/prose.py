@@ -1,0 +1,206 @@
+"""A document as HTML: figures filled in, claims tested, and every problem noted with its line."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from onrecord.errors import FalseClaimError, InputError
+from onrecord.records.language import Language
+from onrecord.records.links import Links
+from onrecord.records.markdown import html_token, parser
+from onrecord.records.record import MENTION, Document
+from onrecord.records.typed_numbers import typed_numbers
+from onrecord.records.values import Claim, Exhibit
+
+HARMLESS_TAG = re.compile(
+    r"<(/?(?:br|sub|sup|kbd|b|i|em|strong|code|details|summary|p|div|ul|ol|li|table|thead|tbody"
+    r"|tr|th|td))(?:\s[^>]*|/)?>",
+    re.IGNORECASE,
+)
+SUMMARY_HEADINGS = ("decision in one line", "decision outcome", "decision")
+
+
+@dataclass
+class Problems:
+    errors: list[str] = field(default_factory=list)
+    false_claims: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def stop_if_any(self) -> None:
+        if self.errors:
+            raise InputError("\n".join(self.errors + self.false_claims))
+        if self.false_claims:
+            raise FalseClaimError("\n".join(self.false_claims))
+
+
+class Prose(NamedTuple):
+    title: Markup
+    html: Markup
+    contents: list[tuple[str, str]]  # the anchor and text of each section
+    summary: Markup
+    words: str  # each word once, for search
+
+
+@dataclass
+class Writer:
+    """Renders one document."""
+
+    document: Document
+    language: Language
+    links: Links
+    show: Callable[[object], Markup]
+    problems: Problems
+    strict: bool
+    in_force: bool = True
+    number: int | None = None
+    line: int = 1
+
+    def write(self) -> Prose:
+        tokens = parser().parse(self.document.body)
+        for place, token in enumerate(tokens):
+            self.line = token.map[0] + 1 if token.map else self.line
+            if token.type == "inline":
+                token.children = list(self.inline(token.children or []))
+                if any(child.meta.get("is_block") for child in token.children):
+                    for edge in (tokens[place - 1], tokens[place + 1]):
+                        edge.hidden = edge.hidden or edge.tag == "p"
+        title = Markup()
+        if (first := next((i for i, t in enumerate(tokens) if t.tag == "h1"), None)) is not None:
+            title = Markup(
+                re.sub(r"^A?DR-\d+\s*[:.–—-]?\s*", "", to_html(tokens[first + 1 : first + 2]))
+            )
+            del tokens[first : first + 3]
+        contents = anchor_headings(tokens)
+        html = to_html(tokens).replace(Markup("<table>"), Markup('<table tabindex="0">'))
+        html = html.replace(Markup("<pre>"), Markup('<pre tabindex="0">'))
+        words = " ".join(sorted(set(re.findall(r"\w+", self.document.body.lower()))))
+        return Prose(title, html, contents, summary_of(tokens), words)
+
+    def place(self, message: object) -> str:
+        return f"{self.document.path}:{self.line}: {message}"
+
+    def complain(self, message: object, is_error: bool) -> None:
+        """A plain record, with no expression in it, only ever gets warnings."""
+        is_error = is_error and "{{" in self.document.body
+        (self.problems.errors if is_error else self.problems.warnings).append(self.place(message))
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.complain(error, is_error=True)
+
+    def inline(self, children: list[Token]) -> Iterator[Token]:
+        first_line, link = self.line, None
+        for child in children:
+            if child.type in ("softbreak", "hardbreak"):
+                self.line += 1
+            if child.type in ("expression", "unclosed"):
+                self.line = first_line + child.meta["line"]
+                with self.noting_errors():
+                    yield self.expression(child)
+                self.line += child.content.count("\n")
+            elif child.type == "link_open":
+                link = self.link(child)
+                yield child
+            elif child.type == "link_close":
+                child.hidden, link = link is not None and link.hidden, None
+                yield child
+            elif child.type == "text" and link is None:
+                yield self.text(child.content)
+            elif child.type in ("image", "html_inline"):
+                with self.noting_errors():
+                    yield self.image_or_tag(child)
+            else:
+                yield child
+
+    def expression(self, token: Token) -> Token:
+        if token.type == "unclosed":
+            raise InputError("This {{ is never closed. Check its quotes, or put it in `backticks`.")
+        value = self.language.evaluate(token.content)
+        if isinstance(value, Claim):
+            if self.in_force and not value.test.holds:
+                message = f"This claim is false: {value.source}. Measured: {value.test.evidence}."
+                self.problems.false_claims.append(self.place(message))
+            line, words = self.line, parser().parseInline(" ".join(value.text.split()))[0]
+            words.children, self.line = list(self.inline(words.children or [])), line
+            value = Claim(value.test, value.source, to_html([words]))
+        shown = html_token(self.show(value))
+        shown.meta["is_block"] = isinstance(value, Exhibit)
+        return shown
+
+    def text(self, text: str) -> Token:
+        for number in typed_numbers(text):
+            self.complain(
+                f"{number} is typed into prose. Cite a figure, or mark a constant as "
+                f'{{{{ fixed("{number}") }}}}.',
+                self.strict,
+            )
+        return html_token(MENTION.sub(self.mention, str(escape(text))))
+
+    def mention(self, match: re.Match[str]) -> str:
+        if (record := self.links.records.get(int(match[1]))) is None:
+            self.complain(f"There is no record {match[0]}.", self.strict)
+        if record is None or record.number == self.number:
+            return match[0]
+        return f'<a href="~/{record.address}">{match[0]}</a>'
+
+    def link(self, token: Token) -> Token:
+        target, token.hidden = str(token.attrs["href"]), True
+        with self.noting_errors():
+            if address := self.links.link(target):
+                token.attrs["href"], token.hidden = address, False
+            else:
+                self.complain(f"{target} is not on the site, so its link is plain text.", False)
+        return token
+
+    def image_or_tag(self, token: Token) -> Token:
+        """A few tags keep their meaning, without attributes. Any other stays text."""
+        if token.type == "image":
+            source, description = str(token.attrs["src"]), token.content
+        elif token.content.lower().startswith("<img "):
+            attributes = dict(re.findall(r"""(\w+)=["']([^"']*)""", token.content))
+            source, description = attributes.get("src", ""), attributes.get("alt", "")
+        elif tag := HARMLESS_TAG.fullmatch(token.content):
+            return html_token(f"<{tag[1]}>")
+        else:
+            return html_token("" if token.content.startswith("<!--") else escape(token.content))
+        address = self.links.image(source, self.document.path)
+        return html_token(Markup('<img src="{}" alt="{}">').format(address, description))
+
+
+def to_html(tokens: list[Token]) -> Markup:
+    return Markup(parser().renderer.render(tokens, parser().options, {}))
+
+
+def anchor_headings(tokens: list[Token]) -> list[tuple[str, str]]:
+    """Give headings GitHub's anchors, and list the sections."""
+    contents, seen = [], Counter({"main": 1})
+    for place, token in enumerate(tokens):
+        if token.type == "heading_open":
+            text = to_html(tokens[place + 1 : place + 2]).striptags()
+            slug = (
+                re.sub(r"[!-,./:-@\[-^`{-~‘’“”]", "", text.lower()).replace(" ", "-") or "section"
+            )
+            token.attrs["id"] = anchor = f"{slug}-{seen[slug]}" if seen[slug] else slug
+            seen[slug] += 1
+            contents += [(anchor, text)] if token.tag == "h2" else []
+    return contents
+
+
+def summary_of(tokens: list[Token]) -> Markup:
+    for wanted in SUMMARY_HEADINGS:
+        for place, token in enumerate(tokens[:-4]):
+            is_heading = (
+                token.type == "heading_open" and tokens[place + 1].content.lower() == wanted
+            )
+            if is_heading and tokens[place + 3].tag == "p" and not tokens[place + 3].hidden:
+                return to_html(tokens[place + 4 : place + 5])
+    return Markup()

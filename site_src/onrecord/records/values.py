@@ -1,0 +1,84 @@
+"""What an expression in a record can come to."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from onrecord.results import Figure, Finding, Verdict
+from onrecord.wording import decimals, percent, seconds, size
+
+
+@dataclass(frozen=True)
+class Name:
+    """The first part of some figures' ids, such as a model."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class Cited:
+    id: str
+    figure: Figure
+    verdict: Verdict | None = None  # set on a difference
+    part: str | None = None  # print only its value, low or high
+    as_percent: bool = False
+
+    def number(self, value: Any) -> str:
+        kind = self.figure.kind
+        if isinstance(value, bool | str | list):
+            return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        if self.as_percent and self.verdict:
+            return f"{100 * value:+.1f}"
+        if self.as_percent or kind == "share":
+            return percent(value)
+        if kind in ("seconds", "bytes"):
+            return seconds(value) if kind == "seconds" else size(value)
+        if isinstance(value, int) or (kind == "count" and abs(value) >= 10):
+            return f"{value:,.0f}"
+        if self.figure.low is None and self.figure.origin is None:
+            return f"{value:,.10g}" if kind == "reported" else f"{value:.3g}"
+        return decimals(value, signed=self.verdict is not None)
+
+    @property
+    def point(self) -> str:
+        value = getattr(self.figure, self.part or "value")
+        unit = " points" if self.as_percent and self.verdict else ""
+        return "undefined" if value is None else self.number(value) + unit
+
+    @property
+    def interval(self) -> str:
+        if self.part or self.figure.low is None:
+            return ""
+        return f"({self.number(self.figure.low)} to {self.number(self.figure.high)})"
+
+    def __str__(self) -> str:
+        reason = f"({self.figure.method})" if self.figure.value is None else ""
+        return f"{self.point} {self.interval or reason}".strip()
+
+
+@dataclass(frozen=True)
+class Test:
+    holds: bool
+    evidence: str
+    is_statistical: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    test: Test
+    source: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A plot or a table, with models and figures given by id."""
+
+    kind: str
+    name: str
+    options: dict[str, Any] = field(default_factory=dict)

@@ -1,0 +1,191 @@
+"""Results: the plain data that lies between evaluating a study and writing about it.
+
+It holds rows and texts, so it is private. `site.public` projects it into `results.json`.
+"""
+
+import json
+import keyword
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from onrecord.arrays import Floats, Ints, Mask
+from onrecord.stats.values import Difference, Estimate, Output, Sample
+
+Kind = Literal["estimate", "count", "share", "seconds", "bytes", "setting", "reported"]
+Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
+
+
+def figure_id(prefix: str, *parts: str) -> str:
+    """`logreg.label["Billing issue"].recall`: a part that is no identifier goes in brackets."""
+    for part in parts:
+        is_plain = part.isascii() and part.isidentifier() and not keyword.iskeyword(part)
+        prefix += f".{part}" if is_plain else f"[{json.dumps(part, ensure_ascii=False)}]"
+    return prefix
+
+
+class Origin(NamedTuple):
+    """Enough to compute an estimate again, and so to pair it with another."""
+
+    run: str
+    scope: str | None
+    metric: str
+    label: int | None
+
+
+class Figure(NamedTuple):
+    kind: Kind
+    about: str
+    method: str  # where the value is None, the reason
+    value: Any
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    origin: Origin | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, about: str, origin: Origin | None = None) -> "Figure":
+        bounds = (estimate.value, estimate.low, estimate.high)
+        return cls("estimate", about, estimate.method, *bounds, estimate.n, origin)
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one model said about some rows. Runs of one family are corrected together."""
+
+    title: str
+    family: str
+    rows: Ints
+    truth: Ints
+    output: Output
+    by_scope: bool = False  # whether it also gets figures for each domain and slice
+
+    def at(self, rows: Ints) -> "Run | None":
+        """The run on just these rows, if it covers them."""
+        if np.array_equal(rows, self.rows):
+            return self
+        places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+        if not np.array_equal(self.rows[places], rows):
+            return None
+        scores = None if self.output.scores is None else self.output.scores[places]
+        output = Output(self.output.predicted[places], scores, self.output.probabilistic)
+        return Run(self.title, self.family, rows, self.truth[places], output)
+
+    def forecasts(self, positive: int | None) -> tuple[Mask, Floats]:
+        """Whether each forecast, of the positive or the top class, came true; and its chance."""
+        scores = self.output.scores
+        assert scores is not None
+        asked = scores.argmax(axis=1) if positive is None else np.full(len(scores), positive)
+        return self.truth == asked, scores[np.arange(len(scores)), asked]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A domain or a slice: the rows that it is scored on, and those that carry its value."""
+
+    column: str
+    value: str
+    is_domain: bool
+    scored: Mask
+    members: Mask
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    name: str
+    title: str
+    about: str
+    kind: Literal["baseline", "preset", "estimator", "predictions"]
+    cost: int
+    notes: list[str] = field(default_factory=list)
+    converged: bool = True
+    browser_data: str | None = None  # JSON, for linear models
+
+
+@dataclass(frozen=True)
+class DataCard:
+    labels: dict[str, int]
+    classes: list[str]
+    positive: int | None
+    reading: dict[str, Any]  # the [data] settings, with all that was inferred
+    split_origin: str
+    notes: list[str]
+    fingerprint: str
+    tokeniser: dict[str, Any]
+
+    @property
+    def positive_label(self) -> str | None:
+        return None if self.positive is None else self.classes[self.positive]
+
+
+class Finding(NamedTuple):
+    status: Status
+    message: str
+    remedy: str = ""
+    private: str = ""  # detail for the local copy alone
+    reason: str = ""  # why the study accepts a failure
+
+
+class Example(NamedTuple):
+    id: str
+    texts: list[str]
+    label: str
+    predicted: str
+    probability: float | None  # of the predicted label
+    scopes: tuple[str, ...] = ()
+
+
+class Verdict(NamedTuple):
+    """How the first of two figures stands to the second."""
+
+    difference: Difference
+    adjusted_p: float | None
+    pairs: int  # how many comparisons the correction counted
+
+    @property
+    def direction(self) -> int:
+        """1 if the first is shown to be higher, -1 if lower, and 0 if neither."""
+        low, high = self.difference.low, self.difference.high
+        if low is None or high is None or self.adjusted_p is None or self.adjusted_p >= 0.05:
+            return 0
+        return int(low > 0) - int(high < 0)
+
+    def is_within(self, margin: float) -> bool:
+        low, high = self.difference.low90, self.difference.high90
+        return low is not None and high is not None and -margin < low and high < margin
+
+
+@dataclass
+class Results:
+    data: DataCard
+    metric: str
+    seed: int
+    best: str | None
+    subject: str
+    models: dict[str, ModelCard]
+    truth: Ints
+    groups: Ints
+    lengths: Ints
+    runs: dict[str, Run]
+    scopes: dict[str, Scope]
+    versions: dict[str, str]
+    figures: dict[str, Figure] = field(default_factory=dict)
+    verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)
+    checks: dict[str, Finding] = field(default_factory=dict)
+    telling_tokens: dict[tuple[str, str], list[tuple[str, int]]] = field(default_factory=dict)
+    mistakes: dict[str, list[Example]] = field(default_factory=dict)  # most confident first
+    label_issues: list[Example] = field(default_factory=list)
+    samples: list[Example] = field(default_factory=list)
+
+    @property
+    def trained(self) -> bool:
+        return "length" in self.models
+
+    def sample(self, run: Run) -> Sample:
+        classes, rows = len(self.data.classes), run.rows
+        return Sample(run.truth, self.groups[rows], classes, self.data.positive, self.lengths[rows])
+
+    def scoped(self, name: str, scope: str | None) -> Run | None:
+        run = self.runs[name]
+        return run if scope is None else run.at(run.rows[self.scopes[scope].scored[run.rows]])

@@ -1,0 +1,1 @@
+"""From results and records to a folder of pages."""

@@ -1,0 +1,85 @@
+"""Tables as CSV, LaTeX and Markdown. In each, data stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from onrecord.records.values import Cited
+from onrecord.site.tables import Cell, Table
+
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+}
+
+
+def inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    """With a byte-order mark, without which Excel misreads UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(inert, row) for row in rows)
+    return "\ufeff" + text.getvalue()
+
+
+def table_csv(table: Table) -> str:
+    """Unrounded numbers, with the ends of each interval in columns of their own."""
+    has_interval = [
+        any(isinstance(row[place], Cited) and row[place].interval for row in table.rows)  # type: ignore[union-attr]
+        for place in range(len(table.columns))
+    ]
+
+    def spread(cell: Cell, wide: bool) -> list[object]:
+        if not isinstance(cell, Cited):
+            return [cell, *[None] * (2 * wide)]
+        return [cell.figure.value, *[cell.figure.low, cell.figure.high] * wide]
+
+    header = [
+        column + end
+        for column, wide in zip(table.columns, has_interval, strict=True)
+        for end in ("", " low", " high")[: 3 if wide else 1]
+    ]
+    rows = [
+        [v for pair in zip(row, has_interval, strict=True) for v in spread(*pair)]
+        for row in table.rows
+    ]
+    return as_csv([header, *rows])
+
+
+def one_line(cell: Cell) -> str:
+    is_undefined = isinstance(cell, Cited) and cell.figure.value is None
+    return "undefined" if is_undefined else " ".join(str(cell).split())
+
+
+def table_latex(table: Table) -> str:
+    def line(cells: Iterable[Cell]) -> str:
+        return " & ".join(one_line(cell).translate(str.maketrans(LATEX)) for cell in cells) + r" \\"
+
+    begin = r"\begin{tabular}{l" + "r" * (len(table.columns) - 1) + "}"
+    body = [line(table.columns), r"\hline", *map(line, table.rows)]
+    return "\n".join([begin, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
+
+
+def table_markdown(table: Table) -> str:
+    def line(cells: Iterable[Cell]) -> str:
+        return (
+            "| "
+            + " | ".join(re.sub(r"([\\`*_\[\]<>|$&~{])", r"\\\1", one_line(c)) for c in cells)
+            + " |"
+        )
+
+    rule = "|---|" + "---:|" * (len(table.columns) - 1)
+    return "\n".join([line(table.columns), rule, *map(line, table.rows), ""])

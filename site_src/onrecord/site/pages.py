@@ -1,0 +1,213 @@
+"""Every file of the site, in memory. To add a page, add a template and a line to `PAGES`."""
+
+import shlex
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from onrecord.records.figures import Figures
+from onrecord.records.language import Language
+from onrecord.records.links import Links, page_address
+from onrecord.records.prose import Problems, Prose, Writer
+from onrecord.records.record import Document, Record
+from onrecord.records.values import Check, Cited, Claim, Exhibit
+from onrecord.results import Example
+from onrecord.site import browser_data
+from onrecord.site.citations import Citations
+from onrecord.site.downloads import as_csv
+from onrecord.site.exhibits import Exhibits
+from onrecord.site.finding import finding
+from onrecord.site.public import results_json
+from onrecord.site.standing import Standing
+from onrecord.site.templating import blaming_templates, environment, static_files
+from onrecord.study.study import Study
+
+Files = dict[str, str | bytes]
+
+# Each page's address and its name in the menu. Methods lists what the others cite, so it is last.
+PAGES = {
+    "decisions": "Decisions",
+    "evaluation": "Evaluation",
+    "detector": "Detector",
+    "weights": "Weights",
+    "data": "Data",
+    "methods": "Methods",
+}
+
+
+@dataclass
+class Site:
+    study: Study
+    figures: Figures
+    records: dict[int, Record]
+    home: Document | None
+    problems: Problems = field(default_factory=Problems)
+    citations: Citations = field(default_factory=Citations)
+
+    def __post_init__(self) -> None:
+        self.exhibits = Exhibits(self.figures)
+        self.links = Links(self.study.folder, self.records)
+        self.language = Language(self.figures)
+
+    @cached_property
+    def env(self) -> jinja2.Environment:
+        env, figures, settings = (
+            environment(self.study, self.figures.cache),
+            self.figures,
+            self.study.settings,
+        )
+        env.globals |= {
+            "settings": settings,
+            "results": figures.results,
+            "standing": Standing(figures.results),
+            "figures": figures,
+            "citations": self.citations,
+            "browser_data": browser_data,
+            "menu": PAGES,
+            "records": self.records,
+            "command": reproducing_command(self.study, figures.results.data.reading),
+            "finding": lambda: Markup(finding(figures, self.show)),
+            "figure": lambda source: self.show(self.language.evaluate(source)),
+            "difference": lambda a, b: self.show(figures.difference(figures[a], figures[b])),
+            "plot": lambda name, **options: self.show(Exhibit("plot", name, options)),
+            "table": lambda name="models", **options: self.show(Exhibit("table", name, options)),
+        }
+        return env
+
+    def show(self, value: object) -> Markup:
+        match value:
+            case Cited():
+                return self.citations.figure(value)
+            case Claim():
+                return self.citations.claim(value)
+            case Check():
+                return self.citations.check(value)
+            case Exhibit(kind, name, options):
+                exhibit, stem = getattr(self.exhibits, kind)(name, **options)
+                template = self.env.get_template(f"parts/{kind}.html")
+                return Markup(template.render({"exhibit": exhibit, "stem": stem}))
+        return escape(value)
+
+    def prose(self, document: Document, record: Record | None = None) -> Prose:
+        writer = Writer(
+            document,
+            self.language,
+            self.links,
+            self.show,
+            self.problems,
+            self.study.settings.strict,
+        )
+        if record:
+            writer.in_force, writer.number = record.in_force, record.number
+        prose = writer.write()
+        return prose._replace(
+            title=prose.title or escape(document.field("title") or document.path.stem)
+        )
+
+    def render(self) -> tuple[Files, Files]:
+        """The public site, and the local copy that also shows texts."""
+        with blaming_templates(self.study):
+            prose = {n: self.prose(record.document, record) for n, record in self.records.items()}
+            introduction = self.prose(self.home) if self.home else None
+            self.problems.stop_if_any()
+            context = {"prose": prose, "introduction": introduction}
+            public = self.pages(context, is_local=False)
+            local = self.pages(context, is_local=True)
+        results = self.figures.results
+        shared = (
+            static_files(self.study) | browser_data.model_scripts(results) | self.exhibits.files
+        )
+        shared |= self.links.images | {"results.json": results_json(self.figures)}
+        local["mistakes.js"] = browser_data.mistakes_script(results)
+        if self.study.settings.publish.examples:
+            public["mistakes.js"] = local["mistakes.js"]
+        public[".nojekyll"] = ""
+        if cname := self.study.settings.publish.cname:
+            public["CNAME"] = f"{cname}\n"
+        local[".gitignore"] = "*\n"
+        local["errors.csv"] = self.examples_csv(results.mistakes[results.subject])
+        local["label-issues.csv"] = self.examples_csv(results.label_issues)
+        return shared | public, shared | local
+
+    def pages(self, context: dict[str, Any], is_local: bool) -> Files:
+        context = context | {
+            "is_local": is_local,
+            "shows_texts": is_local or self.study.settings.publish.examples,
+        }
+
+        def page(template: str, address: str, section: str, **more: Any) -> tuple[str, str]:
+            root, applying = "../" * address.count("/"), self.records_about(section)
+            html = self.env.get_template(template).render(
+                context | more, section=section, root=root, applying=applying
+            )
+            return address, html.replace('="~/', f'="{root}')
+
+        return dict(
+            [
+                page("home.html", "index.html", "home"),
+                page("404.html", "404.html", "404"),
+                *(
+                    page("record.html", r.address, "decisions", record=r)
+                    for r in self.records.values()
+                ),
+                *(page(f"{name}.html", f"{name}/index.html", name) for name in PAGES),
+            ]
+        )
+
+    def records_about(self, section: str) -> list[Record]:
+        return [
+            record
+            for record in self.records.values()
+            for name in record.document.field("applies_to").replace(",", " ").split()
+            if name.startswith("/") and page_address(name) == f"~/{section}/index.html"
+        ]
+
+    def examples_csv(self, examples: list[Example]) -> str:
+        header = [
+            "id",
+            "label",
+            "predicted",
+            "probability",
+            *self.figures.results.data.reading["text"],
+        ]
+        return as_csv(
+            [header, *([e.id, e.label, e.predicted, e.probability, *e.texts] for e in examples)]
+        )
+
+
+def reproducing_command(study: Study, reading: dict[str, Any]) -> str:
+    """Files go by name alone: a path would say where they lie on this machine."""
+    if not study.is_report:
+        return "python build.py" if study.own("build.py") else "onrecord build"
+    if study.frames:
+        return "onrecord.report(frame, ...)"
+    settings = study.settings
+    words = ["onrecord", "report", *(Path(source.path).name for source in settings.data.files)]
+    options: list[tuple[str, Any]] = [
+        ("test", Path(source.path).name) for source in settings.data.test
+    ]
+    options += [("text", name) for name in reading["text"]]
+    options += [("slice", name) for name in settings.data.slices]
+    options += [
+        (n, reading.get(n))
+        for n in ("label", "id", "domain", "group", "split", "positive", "encoding")
+    ]
+    options += [("models", ",".join(n for n, m in settings.models.items() if not m.predictions))]
+    options += [
+        ("predictions", f"{n}={Path(m.predictions).name}")
+        for n, m in settings.models.items()
+        if m.predictions
+    ]
+    words += [
+        word
+        for name, value in [*options, ("metric", settings.metric)]
+        if value
+        for word in (f"--{name}", value)
+    ]
+    if settings.data.header is not None:
+        words.append("--header" if settings.data.header else "--no-header")
+    return shlex.join(words)

@@ -1,0 +1,103 @@
+"""One look for every plot, and the three forms that each is saved in."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from onrecord.site.plots import Plot
+
+INK, MUTED, RULE, PAPER = "#20242a", "#5b6470", "#e3e1dc", "#fffffe"
+SERIES = ("#0a66a8", "#c4560c", "#0b8060", "#a4508b", "#8a6d00", "#4f9fd1")
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), "-", (0, (4, 1.5)))
+CSS_NAMES = {INK: "ink", MUTED: "muted", RULE: "rule", PAPER: "paper"} | {
+    colour: f"series-{place}" for place, colour in enumerate(SERIES, start=1)
+}
+WIDTH, HEIGHT = 5.4, 3.5  # inches; narrow, so that the text stays legible on a phone
+WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Arial Unicode MS", "Microsoft YaHei")
+
+
+@cache
+def style() -> dict[Any, Any]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return {
+        "font.family": ["DejaVu Sans", *(name for name in WIDE_FONTS if name in installed)],
+        "font.size": 10.5,
+        "text.parse_math": False,
+        "text.color": INK,
+        "svg.fonttype": "none",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": RULE,
+        "axes.facecolor": "none",
+        "axes.labelcolor": MUTED,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "grid.color": RULE,
+        "grid.linewidth": 0.6,
+        "xtick.color": MUTED,
+        "ytick.color": MUTED,
+        "xtick.major.size": 0,
+        "ytick.major.size": 0,
+        "xtick.minor.size": 0,
+        "lines.linewidth": 1.8,
+        "legend.frameon": False,
+        "legend.fontsize": 9.5,
+        "figure.facecolor": PAPER,
+    }
+
+
+def short(text: str, most: int = 30) -> str:
+    text = "".join(char if char.isprintable() else " " for char in text)
+    return text if len(text) <= most else f"{text[: most - 12]}…{text[-11:]}"
+
+
+def render(draw: Callable[[Axes], tuple[str, str]], salt: str) -> Plot:
+    """`draw` returns the caption and the description."""
+    defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+    with (
+        matplotlib.rc_context(defaults | style() | {"svg.hashsalt": salt}),
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("ignore", UserWarning)  # browsers have the glyphs that our fonts lack
+        figure = Figure((WIDTH, HEIGHT))
+        caption, description = draw(figure.add_subplot())
+        figure.tight_layout(pad=0.4)
+        figure.set_layout_engine(None)
+        svg, png = io.BytesIO(), io.BytesIO()
+        figure.savefig(
+            svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+        figure.savefig(
+            png,
+            format="png",
+            dpi=200,
+            metadata={"Software": None},
+            pil_kwargs={"compress_level": 3},
+        )
+    text = svg.getvalue().decode()
+    standalone = in_tags(
+        text[text.index("<svg") :],
+        r"font-family: [^;\"]+",
+        "font-family: 'DejaVu Sans', sans-serif",
+    )
+    return Plot(for_page(standalone), standalone.encode(), png.getvalue(), caption, description)
+
+
+def in_tags(svg: str, pattern: str, replacement: Any) -> str:
+    """Substitute in markup alone, never in the text of a label."""
+    return re.sub(r"<[^>]+>", lambda tag: re.sub(pattern, replacement, tag[0]), svg)
+
+
+def for_page(svg: str) -> str:
+    svg = re.sub(r"<style.*?</style>", "", svg, flags=re.DOTALL)
+    svg = in_tags(svg, r'(?<=<g) id="[^"]*"|; font-family: [^;"]+| xmlns(:\w+)?="[^"]*"', "")
+    svg = in_tags(svg, r"(?<=\.\d\d)\d+(?=[ \n])|(?<= ) +|\n", "")
+    return in_tags(svg, "|".join(CSS_NAMES), lambda colour: f"var(--{CSS_NAMES[colour[0]]})")

@@ -1,0 +1,300 @@
+"""The plots that pages and records can ask for. To add one, add a method to `Charts`."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from onrecord.arrays import Floats, Mask
+from onrecord.errors import InputError, suggestion
+from onrecord.records.figures import Figures
+from onrecord.results import Run, figure_id
+from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
+from onrecord.site.standing import Standing
+from onrecord.site.tables import heading, run_names
+from onrecord.stats import curves
+from onrecord.stats.proportions import wilson_limits
+from onrecord.wording import quoted, seconds, size
+
+Words = tuple[str, str]  # the caption, and the description for those who cannot see it
+STRONGEST = 10
+
+
+@dataclass(frozen=True)
+class Charts:
+    _figures: Figures
+    _axes: Axes
+
+    def _runs(self, models: list[str] | None) -> dict[str, Run]:
+        results = self._figures.results
+        usual = [results.subject, *(["surface", "length"] if results.trained else [])]
+        runs = {
+            n: results.runs[n]
+            for n in run_names(self._figures, usual if models is None else models)
+        }
+        if scoreless := [name for name, run in runs.items() if run.output.scores is None]:
+            raise InputError(f"{scoreless[0]} gives labels but no scores, so it has no curve.")
+        return runs
+
+    def _against_rest(self, run: Run, label: str | None) -> tuple[Mask, Floats]:
+        """One class against the rest or, with many and none named, every class at once."""
+        data, scores = self._figures.results.data, run.output.scores
+        assert scores is not None
+        if label is not None and label not in data.classes:
+            raise InputError(f"There is no class {label!r}. {suggestion(str(label), data.classes)}")
+        place = data.positive if label is None else data.classes.index(label)
+        if place is None:
+            return (run.truth[:, None] == np.arange(scores.shape[1])).ravel(), scores.ravel()
+        return run.truth == place, scores[:, place]
+
+    def _subject_of(self, label: str | None) -> str:
+        label = label or self._figures.results.data.positive_label
+        return f"for {quoted(label)}" if label else "with every class against the rest, pooled"
+
+    def _lines(self, lines: dict[str, tuple[Any, Any]], corner: Any) -> None:
+        drawn = [
+            self._axes.plot(x, y, color=SERIES[i % 6], linestyle=DASHES[i % 6], clip_on=False)[0]
+            for i, (x, y) in enumerate(lines.values())
+        ]
+        self._axes.legend(
+            drawn, [short(name, 36) for name in lines], loc=corner, labelcolor="linecolor"
+        )
+
+    def _square(self, x: str, y: str, diagonal: bool) -> None:
+        self._axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=x, ylabel=y)
+        if diagonal:
+            self._axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.7)
+
+    def _listing(self, runs: dict[str, Run], metric: str) -> str:
+        scores = (f"{run.title} {self._figures[f'{name}.{metric}']}" for name, run in runs.items())
+        return f"{heading(metric)}: {'; '.join(scores)}."
+
+    def roc(self, models: list[str] | None = None, label: str | None = None) -> Words:
+        runs = self._runs(models)
+        self._square("False-positive rate", "Recall", diagonal=True)
+        self._lines(
+            {r.title: curves.roc(*self._against_rest(r, label)) for r in runs.values()},
+            "lower right",
+        )
+        caption = (
+            f"ROC curves {self._subject_of(label)}. Nearer the top left is better; the "
+            "diagonal is chance."
+        )
+        return caption, f"ROC curves. {self._listing(runs, 'auc')}"
+
+    def precision_recall(self, models: list[str] | None = None, label: str | None = None) -> Words:
+        runs = self._runs(models)
+        self._square("Recall", "Precision", diagonal=False)
+        self._lines(
+            {
+                r.title: curves.precision_recall(*self._against_rest(r, label))
+                for r in runs.values()
+            },
+            "best",
+        )
+        caption = (
+            f"Precision against recall {self._subject_of(label)}. Nearer the top right is better."
+        )
+        return caption, f"Precision-recall curves. {self._listing(runs, 'average_precision')}"
+
+    def reliability(self, model: str = "subject") -> Words:
+        runs = self._runs([model])
+        (run,) = runs.values()
+        if not run.output.probabilistic:
+            raise InputError(f"{model} gives no probabilities, so it has no reliability plot.")
+        forecasts = run.forecasts(self._figures.results.data.positive)
+        self._square("Probability given", "Share that came true", diagonal=True)
+        for given, observed, rows in zip(*curves.reliability(*forecasts), strict=True):
+            self._axes.plot([given] * 2, wilson_limits(observed, rows), color=SERIES[0], lw=1)
+            self._axes.plot(given, observed, "o", color=SERIES[0], ms=5, clip_on=False)
+        caption = (
+            f"{run.title}: probabilities against what happened, with 95% intervals. "
+            "Points on the diagonal mean what they say."
+        )
+        return caption, f"Reliability plot. {self._listing(runs, 'brier')}"
+
+    def _rows(self, names: list[str]) -> None:
+        self._axes.get_figure(root=True).set_size_inches(WIDTH, 0.7 + 0.27 * len(names))  # type: ignore[union-attr]
+        self._axes.set_yticks(
+            range(len(names)), [short(name) for name in names], color=INK, size=9.5
+        )
+        self._axes.set_ylim(len(names) - 0.4, -0.6)
+        self._axes.spines["left"].set_visible(False)
+
+    def intervals(self, models: list[str] | None = None, metric: str | None = None) -> Words:
+        results = self._figures.results
+        names = run_names(self._figures, Standing(results).ranked if models is None else models)
+        metric = metric or results.metric
+        self._rows([results.runs[name].title for name in names])
+        for place, name in enumerate(names):
+            figure = self._figures[f"{name}.{metric}"].figure
+            is_baseline = name in results.models and results.models[name].kind == "baseline"
+            colour = SERIES[0] if name == results.subject else MUTED if is_baseline else INK
+            if figure.value is not None:
+                self._axes.plot(
+                    [figure.low or figure.value, figure.high or figure.value],
+                    [place] * 2,
+                    color=colour,
+                )
+                self._axes.plot(
+                    figure.value,
+                    place,
+                    "o",
+                    color=colour,
+                    mfc=PAPER if is_baseline else colour,
+                    ms=5,
+                )
+        self._axes.set_xlabel(heading(metric))
+        self._axes.locator_params(axis="x", nbins=5)
+        caption = (
+            f"{heading(metric)} with 95% intervals; hollow points read no words. Overlap is no "
+            "test of a difference: the paired verdicts are."
+        )
+        return caption, self._listing({name: results.runs[name] for name in names}, metric)
+
+    def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
+        results = self._figures.results
+        names = run_names(self._figures, Standing(results).contenders if models is None else models)
+        pairs = {
+            n: (self._figures[f"{n}.{cost}"], self._figures[f"{n}.{results.metric}"]) for n in names
+        }
+        pairs = {
+            n: (x, y)
+            for n, (x, y) in pairs.items()
+            if x.figure.value and y.figure.value is not None
+        }
+        if not pairs:
+            raise InputError(f"None of these models has a known {cost}.")
+        self._axes.set(
+            xscale="log", xlabel=f"{heading(cost)}, on a log scale", ylabel=heading(results.metric)
+        )
+        for name, (x, y) in pairs.items():
+            colour, (_, _, _, value, low, high, *_) = (
+                SERIES[0] if name == results.subject else INK,
+                y.figure,
+            )
+            self._axes.plot(
+                [x.figure.value] * 2, np.array([low, high]), color=colour, linewidth=0.8, alpha=0.5
+            )
+            self._axes.plot(x.figure.value, value, "o", color=colour, ms=5)
+        costs = [x.figure.value for x, _ in pairs.values()]
+        self._axes.set_xlim(min(costs) / 4, max(costs) * 4)
+        self._label_points({n: (x.figure.value, y.figure.value) for n, (x, y) in pairs.items()})
+        unit = (
+            seconds
+            if cost.endswith("seconds")
+            else size
+            if cost == "size_bytes"
+            else "{:,.0f}".format
+        )
+        self._axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: unit(value)))
+        self._axes.xaxis.set_minor_formatter(NullFormatter())
+        facts = "; ".join(
+            f"{results.runs[n].title}: {y.point} for {x.point}" for n, (x, y) in pairs.items()
+        )
+        return (
+            f"Quality against {heading(cost).lower()}. Up and to the left is better.",
+            f"{facts}.",
+        )
+
+    def _label_points(self, points: dict[str, tuple[float, float]]) -> None:
+        """Names in a column at the right, in the points' order, so that none can overlap."""
+        low, high = self._axes.get_ylim()
+        floor, gap = -1.0, min(0.065, 1 / len(points))
+        ordered = sorted(points.items(), key=lambda item: item[1][1])
+        for place, (name, (x, y)) in enumerate(ordered):
+            floor = min(
+                max((y - low) / (high - low), floor + gap), 1 - gap * (len(points) - 1 - place)
+            )
+            line = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.4, "relpos": (0, 0.5)}
+            self._axes.annotate(
+                short(name, 20),
+                (x, y),
+                (1.03, floor),
+                textcoords="axes fraction",
+                va="center",
+                size=9.5,
+                arrowprops=line,
+            )
+
+    def lengths(self) -> Words:
+        results = self._figures.results
+        classes, lengths = results.data.classes, results.lengths.clip(1)
+        spreads = {
+            c: np.quantile(lengths[results.truth == k], [0.05, 0.25, 0.5, 0.75, 0.95])
+            for k, c in enumerate(classes)
+        }
+        shown = sorted(classes, key=lambda label: spreads[label][2])
+        shown = shown if len(shown) <= 2 * STRONGEST else shown[:STRONGEST] + shown[-STRONGEST:]
+        self._rows(shown)
+        for place, label in enumerate(shown):
+            least, lower, median, upper, most = spreads[label]
+            self._axes.plot([least, most], [place] * 2, color=SERIES[0], linewidth=1)
+            self._axes.plot(
+                [lower, upper], [place] * 2, color=SERIES[0], linewidth=8, solid_capstyle="butt"
+            )
+            self._axes.plot(median, place, "|", color=PAPER, ms=8, mew=2)
+        self._axes.set(xlabel="Tokens in a text", xlim=(0, None))
+        which = "" if len(shown) == len(classes) else f", for the {STRONGEST} shortest and longest"
+        caption = (
+            f"Length by class{which}. A bar holds the middle half of the texts, and its line "
+            "nine in ten."
+        )
+        return caption, "Median tokens: " + "; ".join(
+            f"{c} {spreads[c][2]:.0f}" for c in shown
+        ) + "."
+
+    def learning_curve(self, metric: str = "auc") -> Words:
+        names = [*(figure_id("learning", share) for share in ("10%", "25%", "50%")), "probe"]
+        rows = [self._figures[f"{name}.train_rows"].figure.value for name in names]
+        scores = [self._figures[f"{name}.{metric}"] for name in names]
+        value, low, high = np.array([score.figure[3:6] for score in scores], dtype=float).T
+        self._axes.fill_between(rows, low, high, color=SERIES[0], alpha=0.15, linewidth=0)
+        self._axes.plot(rows, value, "o-", color=SERIES[0], ms=4)
+        self._axes.set(xlabel="Training rows", ylabel=heading(metric), xlim=(0, None))
+        self._axes.xaxis.set_major_formatter("{x:,.0f}")
+        self._axes.locator_params(axis="x", nbins=5, integer=True)
+        caption = (
+            f"{heading(metric)} of one untuned linear model as its training rows grow, with "
+            "95% intervals."
+        )
+        return caption, "; ".join(
+            f"{n:,} rows: {s}" for n, s in zip(rows, scores, strict=True)
+        ) + "."
+
+    def weights(self, model: str = "best", label: str | None = None) -> Words:
+        results = self._figures.results
+        card, classes = results.models.get(run_names(self._figures, model)[0]), results.data.classes
+        if card is None or card.browser_data is None:
+            raise InputError(
+                f"{model} is not a linear model of ours, so it has no weights to plot."
+            )
+        member = json.loads(card.browser_data)[0]
+        present = [classes[place] for place in member["present"]]
+        label = label or results.data.positive_label or present[0]
+        if label not in present:
+            raise InputError(f"There is no class {label!r}. {suggestion(str(label), present)}")
+        column = member["columns"][present.index(label) if len(present) > 2 else 0]
+        sign = -1 if len(present) == 2 and label == present[0] else 1
+        weights = sign * member["slope"] * member["step"] * np.array(column["steps"])
+        names = [name for block in member["blocks"] for name in block["names"]]
+        order = np.argsort(-weights, kind="stable")
+        order = (
+            order if len(order) <= 2 * STRONGEST else np.r_[order[:STRONGEST], order[-STRONGEST:]]
+        )
+        terms = [names[place] for place in np.cumsum(column["gaps"], dtype=int)[order]]
+        self._rows(terms)
+        self._axes.barh(
+            range(len(order)),
+            weights[order],
+            0.65,
+            color=[SERIES[int(w > 0)] for w in weights[order]],
+        )
+        self._axes.set_xlabel(f"Weight towards {quoted(short(label))}")
+        caption = f"{card.title}: the terms that count most for and against {quoted(label)}."
+        return caption, "; ".join(
+            f"{t}: {w:+.2f}" for t, w in zip(terms, weights[order], strict=True)
+        ) + "."

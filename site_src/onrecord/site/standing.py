@@ -1,0 +1,140 @@
+"""What the results come to: who beats whom, what to ship, and what to be wary of."""
+
+from dataclasses import dataclass
+
+from onrecord.glossary import CHECKS, LOWER_IS_BETTER, METRICS
+from onrecord.results import Finding, Results, Verdict, figure_id
+from onrecord.wording import counted
+
+MARGIN = 0.01  # differences inside this are called equivalent
+RIVALS = 3
+SERIOUSNESS = ("fail", "accepted", "note", "pass", "not-applicable")
+
+
+def advantage(verdict: Verdict, metric: str) -> int:
+    """1 if the first is shown to be better, -1 if worse."""
+    return -verdict.direction if metric in LOWER_IS_BETTER else verdict.direction
+
+
+def verdict_words(verdict: Verdict, metric: str) -> str:
+    if verdict.difference.value is None:
+        return "undefined"
+    if lead := advantage(verdict, metric):
+        return "better" if lead > 0 else "worse"
+    if verdict.is_within(MARGIN):
+        return f"equivalent within {MARGIN}"
+    rows = verdict.difference.rows_to_settle
+    return "inconclusive" + (f"; about {counted(rows, 'test row')} would settle it" if rows else "")
+
+
+@dataclass(frozen=True)
+class Standing:
+    results: Results
+
+    def value(self, id: str) -> float | None:
+        figure = self.results.figures.get(id)
+        return None if figure is None else figure.value
+
+    def merit(self, name: str) -> float:
+        value = self.value(f"{name}.{self.results.metric}")
+        return (
+            -2.0 if value is None else -value if self.results.metric in LOWER_IS_BETTER else value
+        )
+
+    def lead(self, a: str, b: str) -> int:
+        return 0 if a == b else advantage(self.results.verdicts[a, b], self.results.metric)
+
+    @property
+    def ranked(self) -> list[str]:
+        return sorted(self.results.models, key=lambda name: -self.merit(name))
+
+    @property
+    def contenders(self) -> list[str]:
+        return [name for name in self.ranked if self.results.models[name].kind != "baseline"]
+
+    @property
+    def baseline(self) -> str:
+        """The strongest model that reads no words."""
+        others = (name for name in self.ranked if name != self.results.subject)
+        return next(name for name in others if self.results.models[name].kind == "baseline")
+
+    @property
+    def headline_models(self) -> list[str]:
+        """The subject, its strongest rivals and the baselines."""
+        left_out = [name for name in self.contenders if name != self.results.subject][RIVALS:]
+        return [name for name in self.ranked if name not in left_out]
+
+    @property
+    def simplest(self) -> str | None:
+        """The simplest model that is not shown to be worse than the best."""
+        best, models = self.results.best, self.results.models
+        if best is None:
+            return None
+        fitted = [name for name in self.contenders if models[name].kind != "predictions"]
+        enough = [name for name in fitted if self.lead(name, best) >= 0]
+        return min(
+            enough, key=lambda n: (models[n].cost, n != best, self.value(f"{n}.parameters") or 0)
+        )
+
+    @property
+    def rarest(self) -> str:
+        return min(self.results.data.classes, key=self.results.data.labels.__getitem__)
+
+    def weakest(self, name: str) -> tuple[str, str] | None:
+        """The class, and which of its precision and recall, on which a model does worst."""
+        found = [
+            (value, label, metric)
+            for label in self.results.data.classes
+            for metric in ("recall", "precision")
+            if (value := self.value(figure_id(name, "label", label, metric))) is not None
+        ]
+        return min(found)[1:] if found else None
+
+    @property
+    def hollow_gain(self) -> tuple[str, str] | None:
+        """A model more accurate than another, yet well behind it on the rarest class."""
+
+        def rare_f1(name: str) -> float:
+            return self.value(figure_id(name, "label", self.rarest, "f1")) or 0
+
+        def accuracy(name: str) -> float:
+            return self.value(f"{name}.accuracy") or 0
+
+        labels = self.results.data.labels
+        is_skewed = 1.5 * labels[self.rarest] < max(labels.values())
+        losses = [
+            (rare_f1(other) - rare_f1(name), name, other)
+            for name in self.contenders
+            for other in self.contenders
+            if accuracy(name) > accuracy(other) and rare_f1(other) - rare_f1(name) > 2 * MARGIN
+        ]
+        return max(losses)[1:] if losses and is_skewed else None
+
+    def checks(self, *statuses: str) -> list[tuple[str, Finding]]:
+        """Most serious first."""
+        found = [(name, self.results.checks[name]) for name in CHECKS]
+        found.sort(key=lambda pair: SERIOUSNESS.index(pair[1].status))
+        return [pair for pair in found if not statuses or pair[1].status in statuses]
+
+    @property
+    def works(self) -> bool:
+        return self.results.checks["no-signal"].status not in ("fail", "accepted")
+
+    @property
+    def metric_title(self) -> str:
+        return METRICS[self.results.metric].title
+
+    @property
+    def playable(self) -> list[str]:
+        """The models that run in the browser, the default first. Length alone is no choice."""
+        results = self.results
+        names = [name for name in self.contenders if results.models[name].browser_data]
+
+        def preference(name: str) -> tuple[bool, float]:
+            validation = self.value(f"{name}.validation.{results.metric}") or 0
+            return (
+                name != results.subject,
+                validation if results.metric in LOWER_IS_BETTER else -validation,
+            )
+
+        return sorted(names, key=preference)

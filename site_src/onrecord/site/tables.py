@@ -1,0 +1,229 @@
+"""The tables that pages and records can ask for. To add one, add a method to `Tables`."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from onrecord.errors import InputError, listed, suggestion
+from onrecord.glossary import COSTS, METRICS
+from onrecord.records.figures import Figures
+from onrecord.records.values import Cited
+from onrecord.results import Results, figure_id
+from onrecord.site.standing import Standing, verdict_words
+from onrecord.stats.curves import confusion
+
+Cell = Cited | str | int
+
+MATRIX_CLASSES = 10
+CONFUSED_PAIRS = 12
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    columns: list[str]
+    rows: list[list[Cell]]  # the first cell of each row heads it
+    highlighted: int | None = None
+    is_matrix: bool = False
+
+
+def heading(metric: str) -> str:
+    terms = METRICS | COSTS
+    title = terms[metric].title if metric in terms else metric.replace("_", " ")
+    return title[0].upper() + title[1:]
+
+
+def run_names(figures: Figures, models: list[str] | str) -> list[str]:
+    names = [figures.canonical(str(n)) for n in (models if isinstance(models, list) else [models])]
+    for name in names:
+        if name not in figures.results.runs:
+            raise InputError(f"There is no model {name}. {suggestion(name, figures.results.runs)}")
+    if not names:
+        raise InputError("The list of models is empty.")
+    return names
+
+
+@dataclass(frozen=True)
+class Tables:
+    _figures: Figures
+
+    @property
+    def _results(self) -> Results:
+        return self._figures.results
+
+    def _metrics(self, metrics: list[str] | str | None, *extra: str) -> list[str]:
+        if metrics is None:
+            return list(dict.fromkeys([self._results.metric, *extra]))
+        return [str(metric) for metric in (metrics if isinstance(metrics, list) else [metrics])]
+
+    def _model(self, model: str) -> tuple[str, str]:
+        name = run_names(self._figures, model)[0]
+        return name, self._results.runs[name].title
+
+    def _row(self, title: str, prefix: str, metrics: list[str]) -> list[Cell]:
+        return [title, *(self._figures[f"{prefix}.{metric}"] for metric in metrics)]
+
+    def models(self, models: list[str] | None = None, metrics: list[str] | None = None) -> Table:
+        names = run_names(
+            self._figures, Standing(self._results).ranked if models is None else models
+        )
+        metrics = self._metrics(metrics, "accuracy", "auc")
+        rows = [self._row(self._results.runs[name].title, name, metrics) for name in names]
+        subject = self._results.subject
+        caption = "Scores on the test rows, with 95% intervals."
+        if set(metrics) <= set(COSTS):
+            caption = "What each model costs. Times are those of the machine that built this site."
+        place = names.index(subject) if subject in names else None
+        return Table(caption, ["Model", *map(heading, metrics)], rows, place)
+
+    def verdicts(
+        self, models: list[str] | None = None, against: str | None = None, metric: str | None = None
+    ) -> Table:
+        """Every pair of the models, or each of them against one."""
+        names = run_names(
+            self._figures, Standing(self._results).ranked if models is None else models
+        )
+        metric, runs = metric or self._results.metric, self._results.runs
+        other = self._model(against)[0] if against else None
+        pairs = (
+            [(name, other) for name in names if name != other] if other else combinations(names, 2)
+        )
+        rows: list[list[Cell]] = []
+        for a, b in pairs:
+            gap = self._figures.difference(*(self._figures[f"{name}.{metric}"] for name in (a, b)))
+            words = verdict_words(gap.verdict, metric) if gap.verdict else "undefined"
+            rows.append([runs[a].title, *([] if other else [runs[b].title]), gap, words])
+        whom = (
+            f"each model minus {runs[other].title}" if other else "the first model minus the second"
+        )
+        return Table(
+            f"{heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not.",
+            ["Model", *([] if other else ["Against"]), "Difference", "Verdict"],
+            rows,
+        )
+
+    def classes(self, model: str = "subject") -> Table:
+        (name, title), metrics = self._model(model), ["precision", "recall", "f1"]
+        rows = []
+        for label in self._results.data.classes:
+            cells = self._row(label, figure_id(name, "label", label), metrics)
+            rows.append([*cells, self._figures[figure_id("data", "label", label, "test_rows")]])
+        return Table(
+            f"{title}, class by class.", ["Class", *map(heading, metrics), "Test rows"], rows
+        )
+
+    def confusion(self, model: str = "subject") -> Table:
+        """The whole matrix, or with many classes its commonest confusions."""
+        name, title = self._model(model)
+        run, classes = self._results.runs[name], self._results.data.classes
+        counts = confusion(run.truth, run.output.predicted, len(classes))
+        if len(classes) <= MATRIX_CLASSES:
+            rows: list[list[Cell]] = [
+                [c, *row] for c, row in zip(classes, counts.tolist(), strict=True)
+            ]
+            caption = f"{title}: rows are the true class, columns the class it gave."
+            return Table(caption, ["True class", *classes], rows, is_matrix=True)
+        np.fill_diagonal(counts, 0)
+        cells = np.argsort(-counts, axis=None, kind="stable")[:CONFUSED_PAIRS]
+        pairs = [divmod(int(cell), len(classes)) for cell in cells]
+        rows = [[classes[a], classes[b], int(counts[a, b])] for a, b in pairs if counts[a, b]]
+        return Table(
+            f"{title}: its commonest confusions.", ["True class", "Taken for", "Texts"], rows
+        )
+
+    def _scopes(self, column: str | None) -> dict[str, str]:
+        scopes = self._results.scopes
+        found = {
+            k: s.value
+            for k, s in scopes.items()
+            if s.column == column or (s.is_domain and not column)
+        }
+        if not found:
+            columns = listed(dict.fromkeys(scope.column for scope in scopes.values())) or "none"
+            raise InputError(
+                f"The study has no {column or 'domain'} to go by. Its columns: {columns}."
+            )
+        return found
+
+    def slices(
+        self, column: str | None = None, model: str = "subject", metrics: list[str] | None = None
+    ) -> Table:
+        """One model in each value of a slice column or, with no column, in each domain."""
+        name, title = self._model(model)
+        is_binary = self._results.data.positive is not None
+        metrics = self._metrics(metrics, "auc", "recall" if is_binary else "accuracy")
+        scopes = self._scopes(column)
+        rows = [
+            [*self._row(value, name + key, metrics), self._figures[f"data{key}.test_rows"]]
+            for key, value in scopes.items()
+        ]
+        scope = self._results.scopes[next(iter(scopes))]
+        shared = (scope.scored != scope.members).any()
+        caption = (
+            f"{title}, by {scope.column}."
+            + " Each is scored against all other-class rows." * int(shared)
+        )
+        return Table(caption, [scope.column, *map(heading, metrics), "Test rows"], rows)
+
+    def domains(self, models: list[str] | None = None, metric: str | None = None) -> Table:
+        names = run_names(
+            self._figures, Standing(self._results).ranked if models is None else models
+        )
+        metric, scopes = metric or self._results.metric, self._scopes(None)
+        ids = [f"{key[1:]}.{metric}" for key in scopes]
+        rows = [self._row(self._results.runs[name].title, name, ids) for name in names]
+        return Table(f"{heading(metric)} in each domain.", ["Model", *scopes.values()], rows)
+
+    def transfer(self, metric: str = "auc") -> Table:
+        scopes = self._scopes(None)
+        names = {value: figure_id("transfer", value) for value in scopes.values()}
+        ids = [f"{key[1:]}.{metric}" for key in scopes if f"probe{key}.{metric}" in self._figures]
+        rows = [self._row(v, name, ids) for v, name in names.items() if name in self._results.runs]
+        tested = [
+            f"Tested on {v}" for key, v in scopes.items() if f"probe{key}.{metric}" in self._figures
+        ]
+        caption = (
+            f"{heading(metric)} of one untuned linear model, by where it was trained and tested."
+        )
+        return Table(
+            caption, ["Trained on", *tested], [*rows, self._row("all domains", "probe", ids)]
+        )
+
+    def unseen(self, column: str, metric: str = "auc") -> Table:
+        rows: list[list[Cell]] = []
+        for key, value in self._scopes(column).items():
+            if (id := figure_id("unseen", column, value, metric)) in self._figures:
+                unseen, seen = self._figures[id], self._figures[f"probe{key}.{metric}"]
+                rows.append([value, seen, unseen, self._figures.difference(unseen, seen)])
+        caption = (
+            f"{heading(metric)} of one untuned linear model on each {column}, trained with "
+            "and without it."
+        )
+        return Table(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
+
+    def leak(self, metric: str = "balanced_accuracy") -> Table:
+        ways = {
+            "before": "Oversample, then split",
+            "after": "Split, then oversample",
+            "control": "Oversample, then split, on random labels",
+        }
+        ids = [f"apparent.{metric}", f"true.{metric}"]
+        rows = [self._row(title, f"leak.{way}", ids) for way, title in ways.items()]
+        caption = f"{heading(metric)} of one untuned linear model, as it appears and as it is."
+        return Table(caption, ["Order of work", "On its own test rows", "On untouched rows"], rows)
+
+    def labels(self) -> Table:
+        facts = ["rows", "share", "train_rows", "test_rows", "median_length"]
+        rows = [
+            self._row(c, figure_id("data", "label", c), facts) for c in self._results.data.classes
+        ]
+        columns = ["Class", "Rows", "Share", "Training", "Test", "Median tokens"]
+        return Table("The rows in use, by class.", columns, rows)
+
+    def scopes(self) -> Table:
+        facts = ["rows", "train_rows", "test_rows", "median_length"]
+        scopes = self._results.scopes.items()
+        rows = [self._row(f"{s.column}: {s.value}", f"data{key}", facts) for key, s in scopes]
+        columns = ["Where", "Rows", "Training", "Test", "Median tokens"]
+        return Table("The rows in each domain and slice.", columns, rows)

@@ -1,0 +1,58 @@
+"""A study with no settings file, made from the options of `report` and `init`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from onrecord.study.settings import Settings
+from onrecord.study.study import Study, parse_section
+
+
+def as_paths(source: Any) -> list[str] | None:
+    """None for a frame."""
+    given = source if isinstance(source, list | tuple) else [] if source is None else [source]
+    are_paths = all(isinstance(path, str | os.PathLike) for path in given)
+    return [os.fspath(path) for path in given] if are_paths else None
+
+
+def model_settings(model: object) -> object:
+    if isinstance(model, Mapping):
+        return model
+    return {"preset": model} if isinstance(model, str) else {"estimator": model}
+
+
+def report_study(
+    data: Any,
+    test: Any,
+    models: Sequence[str] | Mapping[str, Any],
+    predictions: Mapping[str, Any] | None,
+    metric: str,
+    title: str | None,
+    examples: bool,
+    seed: int = 0,
+    **columns: Any,
+) -> Study:
+    files, test_files = as_paths(data), as_paths(test)
+    names = [models] if isinstance(models, str) else models
+    declared = {n: model_settings(models[n]) if isinstance(models, Mapping) else {} for n in names}
+    declared |= {
+        name: {"predictions": os.fspath(path)} for name, path in (predictions or {}).items()
+    }
+    values = {
+        "title": title or (f"Classifying {Path(files[0]).resolve().name}" if files else None),
+        "metric": metric,
+        "seed": seed,
+        "data": given(columns | {"files": files, "test": test_files}),
+        "models": declared,
+        "publish": {"examples": examples},
+    }
+    frames = (data if files is None else None, test if test_files is None else None)
+    settings = parse_section(Settings, given(values), "The options")
+    return Study(
+        Path(), settings, is_report=True, frames=frames if None in (files, test_files) else None
+    )
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

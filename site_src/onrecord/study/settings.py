@@ -1,0 +1,163 @@
+"""What `onrecord.toml` may say."""
+
+import keyword
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from onrecord.glossary import CHECKS, RESERVED_NAMES
+
+Metric = Literal[
+    "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc", "average_precision", "brier"
+]
+Balance = Literal["weights", "oversample", "smote", "none"]
+
+
+def as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def as_label(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+Names = Annotated[list[str], BeforeValidator(as_list)]
+Label = Annotated[str, BeforeValidator(as_label)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+class Source(Section):
+    """A file or folder, with any values that hold for all of its rows."""
+
+    path: str
+    label: Label | None = None
+    domain: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def from_path(cls, value: object) -> object:
+        return {"path": value} if isinstance(value, str) else value
+
+
+Sources = Annotated[list[Source], BeforeValidator(as_list)]
+
+
+class Data(Section):
+    files: Sources = []
+    test: Sources = []
+    function: str | None = None
+    depends_on: Names | None = None
+    text: Names = []
+    label: str | None = None
+    id: str | None = None
+    domain: str | None = None
+    group: str | None = None
+    slices: Names = []
+    split: str | None = None
+    positive: Label | None = None
+    tokens: Literal["words", "ids"] | None = None
+    header: bool | None = None
+    encoding: str | None = None
+
+
+class Model(Section):
+    """One of a preset, an estimator or a file of predictions. Other keys are a preset's options."""
+
+    model_config = ConfigDict(extra="allow")
+
+    title: str | None = None
+    preset: str | None = None
+    estimator: Any = None
+    predictions: str | None = None
+    per_domain: bool = False
+    balance: Balance | None = None
+
+    @model_validator(mode="after")
+    def has_one_kind(self) -> Self:
+        if sum(kind is not None for kind in (self.preset, self.estimator, self.predictions)) > 1:
+            raise ValueError("give only one of preset, estimator and predictions")
+        return self
+
+
+class Reported(Section):
+    source: str
+    value: float | None = None
+    count: int | None = Field(default=None, ge=0)
+    total: int | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def is_value_or_count(self) -> Self:
+        if self.count is None or self.total is None:
+            if self.value is None or self.count is not None or self.total is not None:
+                raise ValueError("give either value, or count and total")
+        elif self.value is not None or self.count > self.total:
+            raise ValueError("give a count that is at most the total, and no value")
+        return self
+
+
+class Experiments(Section):
+    leak: bool = False
+    false_positive_cap: Share = 0.01
+    prevalence: Share = 0.01
+
+
+class Checks(Section):
+    require: Names = []
+    accept: dict[str, Annotated[str, Field(pattern=r"\S")]] = {}
+
+    @model_validator(mode="after")
+    def names_real_checks(self) -> Self:
+        for name in [*self.require, *self.accept]:
+            if name not in CHECKS:
+                raise ValueError(f"there is no check {name!r}; there are {', '.join(CHECKS)}")
+        return self
+
+
+class Site(Section):
+    author: str | None = None
+    repository: str | None = Field(default=None, pattern=r"^https?://")
+    accent: str | None = Field(default=None, pattern=r"^#[0-9a-fA-F]{6}$")
+    notice: str | None = None
+    credit: str | None = None
+
+
+class Publish(Section):
+    examples: bool = False
+    cname: str | None = Field(default=None, pattern=r"^[\w.-]+$")
+
+
+class Settings(Section):
+    format: Literal[1] = 1
+    title: str = "A text classifier on record"
+    strict: bool = False
+    metric: Metric = "macro_f1"
+    subject: str | None = None
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    data: Data = Field(default_factory=Data)
+    models: dict[str, Model] = {}
+    experiments: Experiments = Field(default_factory=Experiments)
+    checks: Checks = Field(default_factory=Checks)
+    reported: dict[str, Reported] = {}
+    site: Site = Field(default_factory=Site)
+    publish: Publish = Field(default_factory=Publish)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def from_names(cls, value: object) -> object:
+        return {str(name): {} for name in value} if isinstance(value, list | tuple) else value
+
+    @field_validator("models")
+    @classmethod
+    def can_be_cited(cls, models: dict[str, Model]) -> dict[str, Model]:
+        for name in models:
+            if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
+                raise ValueError(f"records cannot cite {name!r}; use letters, digits and _")
+            if name in RESERVED_NAMES:
+                raise ValueError(f"{name!r} already means something in records; pick another name")
+        return models

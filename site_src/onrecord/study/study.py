@@ -1,0 +1,94 @@
+"""Opening a study and checking its settings."""
+
+import importlib
+import sys
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from onrecord.cache import Cache
+from onrecord.errors import InputError, suggestion
+from onrecord.study.settings import Reported, Settings, Source
+from onrecord.study.text_files import read_text
+
+S = TypeVar("S", bound=BaseModel)
+
+SETTINGS_FILE = "onrecord.toml"
+SPLIT_FILE = "split.csv"
+RECORDS_FOLDER = "decisions"
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    settings: Settings
+    # A report is a study with no settings file: it ignores any records and split in its folder.
+    is_report: bool = False
+    frames: tuple[Any, Any] | None = None  # the data and any test set, when passed from Python
+
+    @classmethod
+    def open(cls, folder: str | Path) -> "Study":
+        path = Path(folder) / SETTINGS_FILE
+        if not path.is_file():
+            raise InputError(f"{path} does not exist. Start a study with `onrecord init DATA`.")
+        try:
+            values = tomllib.loads(read_text(path))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path}: {error}.") from error
+        return cls(Path(folder), parse_section(Settings, values, str(path)))
+
+    def path(self, name: str) -> Path:
+        return self.folder / Path(name).expanduser()
+
+    def input_paths(self) -> list[Path]:
+        """The files and folders that decide what the rows are and how they are split."""
+        data, models = self.settings.data, self.settings.models.values()
+        names = [source.path for source in data.files + data.test] + (data.depends_on or [])
+        names += [model.predictions for model in models if model.predictions]
+        return [*map(self.path, names), *filter(None, [self.own(SPLIT_FILE)])]
+
+    def cache(self) -> Cache:
+        """A report leaves nothing behind but its site."""
+        return Cache(None if self.is_report else self.folder / ".onrecord")
+
+    def own(self, name: str) -> Path | None:
+        """One of the study's optional files or folders, if it has it."""
+        return self.folder / name if not self.is_report and (self.folder / name).exists() else None
+
+    def import_object(self, import_path: str) -> Any:
+        """What `package.module:name` refers to, looking in the study's folder first."""
+        module, _, name = import_path.rpartition(":" if ":" in import_path else ".")
+        folder = str(self.folder.resolve())
+        if folder not in sys.path:
+            sys.path.insert(0, folder)
+        try:
+            return getattr(importlib.import_module(module), name)
+        except Exception as error:
+            raise InputError(f"Could not import {import_path!r}: {error!r}") from error
+
+
+def parse_section(section: type[S], values: Mapping[str, Any], origin: str) -> S:
+    try:
+        return section.model_validate(values)
+    except ValidationError as error:
+        problems = [f"{origin}: {explain(details, section)}" for details in error.errors()]
+        raise InputError("\n".join(problems)) from error
+
+
+def explain(error: ErrorDetails, section: Any) -> str:
+    *path, last = error["loc"] or ("",)
+    place = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        if len(path) > 1:
+            section = Reported if path[0] == "reported" else Source
+        elif path:
+            section = section.model_fields[path[0]].annotation
+        return f"unknown setting {place!r}. {suggestion(str(last), section.model_fields)}"
+    if error["type"] in ("value_error", "missing"):
+        return f"{place}: {error['msg'].removeprefix('Value error, ')}."
+    return f"{place}: {error['msg']}, not {error['input']!r}."

@@ -1,0 +1,136 @@
+// The detector: the answer, how far to trust it, and what each token contributed.
+"use strict";
+
+(() => {
+  const { byId, element, percent, quoted, study } = onrecord;
+  const boxes = [...document.querySelectorAll("textarea")];
+  const output = byId("answer");
+  const name = (label) => quoted(study.classes[label]);
+  const signed = (value) => `${value < 0 ? "" : "+"}${value.toFixed(2)}`;
+
+  function say(id, words) {
+    byId(id).textContent = words;
+    byId(id).hidden = !words;
+  }
+
+  /** The label given, and the class whose probability is reported with its nearest rival. */
+  function decide(member, texts) {
+    const { features, classes } = onrecord.classify(member, texts);
+    const shown = classes.find((one) => one.label === study.positive) ?? classes[0];
+    const rival = classes.find((one) => one !== shown).label;
+    const isBelow = member.threshold !== null && shown.probability < member.threshold;
+    return { features, rival, given: isBelow ? rival : shown.label, ...shown };
+  }
+
+  function showAnswer(member, answer) {
+    output.dataset.label = study.classes[answer.given];
+    output.dataset.probability = answer.probability;
+    const chance = study.positive === null ? "Probability" : `Probability of ${name(answer.label)}`;
+    const label = element("strong", {}, name(answer.given));
+    output.replaceChildren("Labelled ", label, `. ${chance}: ${percent(answer.probability)}.`);
+    const gauge = byId("gauge");
+    gauge.className = `gauge ${answer.given === answer.label ? "towards" : "against"}`;
+    gauge.style.setProperty("--probability", `${100 * answer.probability}%`);
+    gauge.style.setProperty("--threshold", `${100 * member.threshold}%`);
+    gauge.querySelector(".mark").hidden = member.threshold === null;
+    gauge.querySelector(".mark span").textContent = `threshold ${percent(member.threshold ?? 0)}`;
+  }
+
+  function caution(member, tokens) {
+    const known = tokens.filter((token) => member.blocks[0].places?.has(token.text)).length;
+    if (member.usualKnownShare && known < 0.6 * member.usualKnownShare * tokens.length) {
+      const share = `${known} of its ${tokens.length} tokens`;
+      return `This is unlike the training texts: the model knows ${share}. Do not rely on the answer.`;
+    }
+    const isShort = tokens.length < study.shortest;
+    return isShort ? "This is shorter than nearly every training text. Do not rely on the answer." : "";
+  }
+
+  /** Shares each feature's push among its tokens. Returns what belongs to no token. */
+  function attribute(member, answer) {
+    const [ours, theirs] = [member.steps(answer.label), member.steps(answer.rival)];
+    let wholeText = 0;
+    for (const feature of answer.features) {
+      const push = member.scale * feature.value * (ours[feature.place] - theirs[feature.place]);
+      const count = feature.tokens.reduce((sum, tokens) => sum + tokens.length, 0);
+      if (!count) wholeText += push;
+      for (const tokens of feature.tokens) {
+        for (const token of tokens) token.push = (token.push ?? 0) + push / count;
+      }
+    }
+    return wholeText;
+  }
+
+  function marked(original, tokens, strongest) {
+    const paragraph = element("p", { dir: "auto" });
+    let done = 0;
+    for (const { from, to, push, text } of tokens.filter((token) => token.push)) {
+      const mark = element("mark", {}, original.slice(Math.max(from, done), to));
+      mark.className = push > 0 ? "towards" : "against";
+      mark.title = `${text}: ${signed(push)}`;
+      mark.dataset.contribution = push;
+      mark.style.cssText = `--depth: ${Math.round(4 + (40 * Math.abs(push)) / strongest)}%`;
+      paragraph.append(original.slice(done, from), mark);
+      done = Math.max(done, to);
+    }
+    paragraph.append(original.slice(done));
+    return paragraph;
+  }
+
+  function explain(member, answer, texts) {
+    const wholeText = attribute(member, answer);
+    const pushes = texts.flat().map((token) => token.push ?? 0);
+    const strongest = pushes.reduce((most, push) => Math.max(most, Math.abs(push)), 0);
+    byId("marked").replaceChildren(...texts.map((t, i) => marked(boxes[i].value, t, strongest)));
+    say("towards", `towards ${name(answer.label)}`);
+    say("against", `towards ${name(answer.rival)}`);
+    const sum = (values) => values.reduce((total, value) => total + value, 0);
+    const parts = [
+      ["Before reading anything", member.start(answer.label) - member.start(answer.rival)],
+      [`Tokens towards ${name(answer.label)}`, sum(pushes.filter((push) => push > 0))],
+      [`Tokens towards ${name(answer.rival)}`, sum(pushes.filter((push) => push < 0))],
+      ...(wholeText ? [["Overlap and length", wholeText]] : []),
+    ];
+    parts.push([`${name(answer.label)} over ${name(answer.rival)}`, sum(parts.map((p) => p[1]))]);
+    const rows = parts.map(([part, value]) => {
+      const cell = element("td", { className: "number" }, signed(value));
+      return element("tr", {}, element("th", { scope: "row" }, part), cell);
+    });
+    byId("sum").replaceChildren(...rows);
+  }
+
+  async function update() {
+    const hasLength = study.models.some((model) => model.name === "length");
+    const [byLength] = hasLength ? await onrecord.load("length") : [];
+    const member = await onrecord.chosen();
+    const texts = boxes.map((box) => onrecord.tokenise(box.value));
+    const tokens = texts.flat();
+    byId("gauge").hidden = byId("explanation").hidden = !tokens.length;
+    say("caution", "");
+    say("by-length", "");
+    if (!tokens.length) {
+      delete output.dataset.label;
+      delete output.dataset.probability;
+      output.textContent = "There is nothing to judge yet. Type or paste a text.";
+      return;
+    }
+    const answer = decide(member, texts);
+    showAnswer(member, answer);
+    say("caution", caution(member, tokens));
+    explain(member, answer, texts);
+    if (!byLength) return;
+    const guess = decide(byLength, texts);
+    const chance = `${percent(guess.probability)} for ${name(guess.label)}`;
+    say("by-length", `From its length alone, the baseline would say ${name(guess.given)} (${chance}).`);
+  }
+
+  const refresh = () => update().catch(() => (output.textContent = "The model could not be loaded."));
+  byId("detector").addEventListener("input", refresh);
+  for (const box of boxes) box.addEventListener("focus", refresh, { once: true });
+  for (const button of document.querySelectorAll("[data-texts]")) {
+    button.addEventListener("click", () => {
+      JSON.parse(button.dataset.texts).forEach((text, place) => (boxes[place].value = text));
+      refresh();
+    });
+  }
+})();

@@ -1,0 +1,106 @@
+// From tokens to features to probabilities, as the build computes them.
+"use strict";
+
+(() => {
+  function runs(items, order, glue) {
+    const found = [];
+    for (let start = 0; start + order <= items.length; start++) {
+      found.push(items.slice(start, start + order).join(glue));
+    }
+    return found;
+  }
+  const isPlaceholder = (word) => Object.values(onrecord.study.tokeniser.placeholders).includes(word);
+  const letterRuns = (word, order) => (isPlaceholder(word) ? [] : runs([...` ${word} `], order, ""));
+
+  // Each unit reports a term, the tokens that make it up, and how many occurrences those are.
+  const UNITS = {
+    words(texts, order, report) {
+      const tokens = texts.flat();
+      const terms = runs(tokens.map((token) => token.text), order, " ");
+      terms.forEach((term, start) => report(term, tokens.slice(start, start + order), 1));
+    },
+    characters(texts, order, report) {
+      for (const [word, tokens] of Map.groupBy(texts.flat(), (token) => token.text)) {
+        for (const term of letterRuns(word, order)) report(term, tokens, tokens.length);
+      }
+    },
+    pair(texts, order, report) {
+      const sets = texts.map((tokens) => new Set(tokens.map((token) => token.text)));
+      for (const [word, tokens] of Map.groupBy(texts.flat(), (token) => token.text)) {
+        if (sets[0].has(word) + sets[1].has(word) !== order) continue;
+        report(`${order === 2 ? "both" : "one"}: ${word}`, tokens, 1);
+      }
+    },
+  };
+
+  function termFeatures(block, texts) {
+    block.places ??= new Map(block.names.map((name, place) => [name, place]));
+    const found = new Map();
+    for (const order of block.orders) {
+      UNITS[block.unit](texts, order, (term, tokens, times) => {
+        const place = block.places.get(term);
+        if (place === undefined) return;
+        if (!found.has(place)) found.set(place, { place, value: 0, tokens: [] });
+        found.get(place).value += times;
+        found.get(place).tokens.push(tokens);
+      });
+    }
+    const features = [...found.values()];
+    if (block.weighting === "presence") features.forEach((feature) => (feature.value = 1));
+    if (block.weighting === "tfidf") {
+      features.forEach((f) => (f.value = (1 + Math.log(f.value)) * block.idf[f.place]));
+      const norm = Math.sqrt(features.reduce((sum, f) => sum + f.value ** 2, 0));
+      features.forEach((feature) => (feature.value /= norm));
+    }
+    return features;
+  }
+
+  const MEASURES = {
+    length: (texts) => ({ length: Math.log1p(texts.flat().length) }),
+    overlap(texts) {
+      const words = texts.map((tokens) => tokens.map((token) => token.text));
+      const found = MEASURES.length(texts);
+      const compare = (name, termsOf) => {
+        const [one, other] = words.map((text) => new Set(termsOf(text)));
+        const shared = one.intersection(other).size;
+        const sizes = [one.size || 1, other.size || 1];
+        found[`shared ${name}, of the shorter`] = shared / Math.min(...sizes);
+        found[`shared ${name}, of the longer`] = shared / Math.max(...sizes);
+      };
+      for (const n of [1, 2, 3, 4]) compare(`${n}-word runs`, (text) => runs(text, n, " "));
+      compare("3-letter runs", (text) => text.flatMap((word) => letterRuns(word, 3)));
+      const numbers = words.map((text) => new Set(text.filter((word) => /^[0-9]/.test(word))));
+      found["unmatched numbers"] = numbers[0].symmetricDifference(numbers[1]).size;
+      found["length gap"] = Math.abs(Math.log1p(words[0].length) - Math.log1p(words[1].length));
+      return found;
+    },
+  };
+
+  function curveFeatures(block, texts) {
+    const measures = MEASURES[block.family](texts);
+    const ramps = block.knots.flatMap(([name, knots]) =>
+      knots.slice(1).map((knot, step) => (measures[name] - knots[step]) / (knot - knots[step])),
+    );
+    return ramps.map((ramp, place) => {
+      return { place, value: Math.min(Math.max(ramp, 0), 1) - 0.5, tokens: [] };
+    });
+  }
+
+  /** `texts` holds the tokens of each text column. Classes come back most probable first. */
+  onrecord.classify = (member, texts) => {
+    const features = member.blocks.flatMap((block) => {
+      const found = (block.unit === "curves" ? curveFeatures : termFeatures)(block, texts);
+      found.forEach((feature) => (feature.place += block.start));
+      return found;
+    });
+    const logits = member.present.map((label) => {
+      const steps = member.steps(label);
+      const sum = features.reduce((total, f) => total + f.value * steps[f.place], 0);
+      return member.start(label) + member.scale * sum;
+    });
+    const odds = logits.map((logit) => Math.exp(logit - Math.max(...logits)));
+    const total = odds.reduce((sum, one) => sum + one);
+    const classes = member.present.map((label, i) => ({ label, probability: odds[i] / total }));
+    return { features, classes: classes.sort((a, b) => b.probability - a.probability) };
+  };
+})();
