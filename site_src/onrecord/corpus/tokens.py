@@ -110,11 +110,11 @@ def tokenise(texts: pl.DataFrame, kind: str) -> Tokens:
         for start, end in pairwise(edges)
     )
     lists = pl.concat(coded, rechunk=False).to_series()
-    ids = np.concatenate(
-        [block.to_series().explode().drop_nulls().to_physical().to_numpy() for block in coded],
-        dtype=np.int32,
+    vocabulary = categories.to_series().fill_null("").str.replace_many(PLACEHOLDERS)
+    # Threads number the categories in any order. Sorting by key makes every later sum repeatable.
+    keys, first, place = np.unique(string_keys(vocabulary), return_index=True, return_inverse=True)
+    codes = (block.to_series().explode().drop_nulls().to_physical().to_numpy() for block in coded)
+    ids = np.concatenate([place.astype(np.int32)[block] for block in codes])
+    return Tokens(
+        ids, offsets_of(lists.list.len().to_numpy()), texts.width, vocabulary[first], keys
     )
-    vocabulary = categories.to_series().head(ids.max(initial=-1) + 1).fill_null("")
-    vocabulary = vocabulary.str.replace_many(PLACEHOLDERS)
-    bounds = offsets_of(lists.list.len().to_numpy())
-    return Tokens(ids, bounds, texts.width, vocabulary, string_keys(vocabulary))

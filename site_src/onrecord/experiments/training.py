@@ -18,7 +18,7 @@ from onrecord.stats.operating import best_threshold
 from onrecord.stats.values import Output, Sample
 from onrecord.wording import quoted
 
-ALL_FOLDS_ROWS = 5_000  # up to here every fold validates in turn; above, one holdout does
+ALL_FOLDS_ROWS = 10_000  # up to here every fold validates in turn; above, one holdout does
 ALL_FOLDS_CELLS = 50_000  # the same for rows times classes, since each class is a fit of its own
 TUNING_ROWS = 25_000
 THRESHOLD_METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "mcc")

@@ -80,13 +80,15 @@ def count_characters(tokens: Tokens, order: int) -> Counts:
     per_word[tokens.vocabulary.is_in(list(PLACEHOLDERS.values())).to_numpy()] = 0
     starts = pl.Series(spans(np.zeros_like(per_word), per_word))
     grams = padded[np.repeat(np.arange(len(padded)), per_word)].str.slice(starts, order)
-    distinct = grams.unique()
+    distinct = grams.unique().sort()
     columns = grams.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
     row_starts = offsets_of(per_word).astype(np.int32)
     table = sparse.csr_array(
         (np.ones(len(columns), np.int32), columns, row_starts), (len(padded), len(distinct))
     )
-    return Counts(count_tokens(tokens) @ table, string_keys(distinct), distinct.gather)
+    matrix = count_tokens(tokens) @ table
+    matrix.sort_indices()
+    return Counts(matrix, string_keys(distinct), distinct.gather)
 
 
 def count_pair(tokens: Tokens, holders: int) -> Counts:

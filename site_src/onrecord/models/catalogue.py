@@ -18,7 +18,7 @@ from onrecord.models.presets import PRESETS
 from onrecord.study.settings import Model, Section
 from onrecord.study.study import Study, parse_section
 
-CHARACTER_TOKENS = 1_000_000  # past this many training tokens, characters add time and little else
+LARGE_TOKENS = 1_000_000  # past this many training tokens, characters add time and little else
 
 
 class Options(Section):
@@ -51,12 +51,15 @@ class EstimatorOptions(Section):
 
 
 def default_models(corpus: Corpus) -> list[str]:
+    """Chosen on the validation rows of public corpora; docs/models.md has the figures."""
     tokens = corpus.texts.tokens
-    spelt = corpus.settings.tokens == "words"
-    small = tokens.lengths[corpus.train].sum() <= CHARACTER_TOKENS
-    characters = ["wordchar_svm"] if spelt and small else []
     pairs = ["pair_logreg"] if tokens.texts_per_row == 2 else []
-    return ["tfidf_svm", "nbsvm", *characters, *pairs]
+    if tokens.lengths[corpus.train].sum() > LARGE_TOKENS:
+        return ["tfidf_svm", "tfidf_nbsvm", *pairs]
+    if corpus.settings.tokens == "ids":
+        return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
+    two_classes = ["wordchar_nbsvm"] if len(corpus.classes) == 2 else []
+    return ["tfidf_svm", "nbsvm", "wordchar_svm", *(pairs or two_classes)]
 
 
 def declare_models(study: Study, corpus: Corpus) -> dict[str, Declaration]:

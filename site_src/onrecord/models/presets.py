@@ -9,6 +9,10 @@ from onrecord.models.declaration import Declaration
 COUNTS = Terms(weighting="count", limit=5_000)
 PRESENCE = Terms(weighting="presence", limit=10_000)
 TFIDF = Terms(orders=(1, 2))
+WORDS_AND_CHARACTERS = (
+    Terms(orders=(1, 2), limit=50_000),
+    Terms("characters", (3, 4), limit=50_000),
+)
 ITERATIONS = {"max_iter": 1_000}
 
 PRESETS = {
@@ -105,14 +109,35 @@ PRESETS = {
         {"C": (0.003, 0.03, 0.3)},
         cost=3,
     ),
+    "tfidf_nbsvm": Declaration(
+        "TF-IDF NBSVM",
+        (
+            "NBSVM on runs of up to three words, weighted by TF-IDF so that long texts do "
+            "not dominate."
+        ),
+        (Terms(orders=(1, 2, 3), by_association=True),),
+        linear.nbsvm,
+        ITERATIONS | {"beta": 1.0},
+        {"C": (0.3, 1.5)},
+        cost=3,
+    ),
     "wordchar_svm": Declaration(
         "Word and character SVM",
         "A linear SVM on words, word pairs and runs of characters, weighted by TF-IDF.",
-        (Terms(orders=(1, 2), limit=50_000), Terms("characters", (2, 3, 4, 5), limit=50_000)),
+        WORDS_AND_CHARACTERS,
         linear.svm,
         ITERATIONS,
         {"C": (0.1, 0.3, 1.0)},
         balance="weights",
+        cost=4,
+    ),
+    "wordchar_nbsvm": Declaration(
+        "Word and character NBSVM",
+        "NBSVM on words, word pairs and runs of characters, weighted by TF-IDF.",
+        WORDS_AND_CHARACTERS,
+        linear.nbsvm,
+        ITERATIONS | {"beta": 0.5},
+        {"C": (0.1, 0.3, 1.0)},
         cost=4,
     ),
     "pair_logreg": Declaration(

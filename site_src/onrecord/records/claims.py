@@ -77,6 +77,8 @@ class Judge:
             if sign not in ("==", "!=") or right not in STATUSES:
                 raise InputError(f"A check is compared with == to one of {', '.join(STATUSES)}.")
             return Test(OPERATORS[sign](left.finding.status, right), self.outcome(left).evidence)
+        if not any(isinstance(side, Cited | Name) for side in (left, right)) and is_number(left):
+            raise InputError("There is no figure in this comparison, so it tests nothing.")
         a, b = (self.plain(side) for side in (left, right))
         if a is None or b is None:
             return Test(False, measured(left, right))

@@ -5,7 +5,7 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, newline
 from markdown_it.token import Token
 
 EXPRESSION = re.compile(r"""\{\{((?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^"'])*?)\}\}""", re.S)
@@ -24,6 +24,13 @@ def expression(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def numbered_newline(state: StateInline, silent: bool) -> bool:
+    """A code span can swallow a line break, so counting the breaks would misplace an error."""
+    if (found := newline(state, silent)) and not silent:
+        state.tokens[-1].meta["line"] = state.src.count("\n", 0, state.pos)
+    return found
+
+
 def html_as_prose(state: StateCore) -> None:
     """Text inside a block of HTML holds figures and numbers like any other."""
     for token in state.tokens:
@@ -38,6 +45,7 @@ def html_as_prose(state: StateCore) -> None:
 def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.inline.ruler.before("text", "expression", expression)
+    markdown.inline.ruler.at("newline", numbered_newline)
     markdown.core.ruler.before("inline", "html_as_prose", html_as_prose)
     return markdown
 

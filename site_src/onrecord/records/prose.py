@@ -100,10 +100,9 @@ class Writer:
     def inline(self, children: list[Token]) -> Iterator[Token]:
         first_line, link = self.line, None
         for child in children:
-            if child.type in ("softbreak", "hardbreak"):
-                self.line += 1
-            if child.type in ("expression", "unclosed"):
+            if "line" in child.meta:
                 self.line = first_line + child.meta["line"]
+            if child.type in ("expression", "unclosed"):
                 with self.noting_errors():
                     yield self.expression(child)
                 self.line += child.content.count("\n")

@@ -9,6 +9,7 @@ from onrecord.results import figure_id
 from onrecord.site.standing import Standing
 
 FIRST_RECORD = "DR-001-which-model-to-ship.md"
+PAGES = "[/evaluation, /detector, /weights]"
 
 
 def cite(expression: str) -> str:
@@ -127,19 +128,13 @@ class Draft:
             "What happened": (
                 f"On the test rows {self.named} reaches {metric} {score}. The strongest baseline "
                 f"that reads no words, `{baseline}`, scores {cite(f'{baseline}.{self.metric}')}. "
-                f"{self.against(baseline) if baseline != self.model else ''}\n\n{self.weak_number()}\n\n"
-                + cite('plot("intervals")')
+                f"{self.against(baseline)}\n\n{self.weak_number()}\n\n" + cite('plot("intervals")')
             ),
             "What I'd change": self.changes(),
         }
-        front = (
-            f"---\nstatus: proposed\ndate: {date.today()}\napplies_to: [/evaluation, /detector, "
-            "/weights]\n---"
-        )
-        return (
-            "\n\n".join([f"{front}\n# {title}", *(f"## {h}\n\n{t}" for h, t in sections.items())])
-            + "\n"
-        )
+        front = ["status: proposed", f"date: {date.today()}", f"applies_to: {PAGES}"]
+        body = (f"\n## {heading}\n\n{text}" for heading, text in sections.items())
+        return "\n".join(["---", *front, "---", f"# {title}", *body, ""])
 
 
 def draft_first_record(figures: Figures) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 
 import polars as pl
 
-from onrecord.corpus.reading.grid import Row, from_grid
+from onrecord.corpus.reading.grid import TITLE_ROWS, Row, from_grid
 from onrecord.corpus.reading.table import Table, from_records, make_table
 from onrecord.errors import InputError
 from onrecord.limits import MAX_JSON_DEPTH, MAX_PACKING_RATIO, MAX_UNPACKED_BYTES
@@ -122,11 +122,13 @@ def read_lines(text: str, path: Path) -> Table:
 
 
 def dialect_sample(text: str) -> str:
-    """The first lines and, if they show nothing about quoting, the first lines that do."""
-    head_end = text.find("\n", DIALECT_SAMPLE) + 1 or 2 * DIALECT_SAMPLE
-    start = max(head_end, text.rfind("\n", 0, max(text.find('"'), 0)) + 1)
-    end = text.find("\n", start + DIALECT_SAMPLE) + 1 or start + 2 * DIALECT_SAMPLE
-    return text[:head_end] + (text[start:end] if '"' not in text[:head_end] else "")
+    """Whole rows from around the first quote, and none of the title that may lie above them."""
+    quoted_row = text.rfind("\n", 0, max(text.find('"'), 0)) + 1
+    before = text[max(0, quoted_row - DIALECT_SAMPLE) : quoted_row].splitlines(keepends=True)
+    end = text.find("\n", quoted_row + DIALECT_SAMPLE) + 1 or quoted_row + 2 * DIALECT_SAMPLE
+    after = text[quoted_row:end]
+    may_be_title = TITLE_ROWS if after.count("\n") + len(before) > 2 * TITLE_ROWS else 0
+    return "".join(before[may_be_title:]) + after
 
 
 def delimited_rows(text: str, path: Path) -> list[Row]:

@@ -1,0 +1,95 @@
+"""How good the default models are: `python -m benchmarks.quality CORPORA [--part PART]`.
+
+`test` reports `best` on test rows. `validation` compares the linear presets without them, which is
+how the defaults were chosen. `cnn` trains that network from random vectors, five times.
+"""
+
+import argparse
+from pathlib import Path
+from statistics import mean
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.corpora import CORPORA, UNSEEN, evaluation
+from onrecord.evaluation import Evaluation, choose_best
+from onrecord.experiments.entrants import Entrant
+from onrecord.experiments.training import Trainer, merit
+from onrecord.glossary import BASELINES, METRICS
+from onrecord.results import ModelCard
+
+RUNS = 5
+TARGETS = {"IMDB": 0.915, "banking77": 0.91, "TREC": 0.9, "MR": 0.79, "BBC": 0.975, "MRPC": 0.75}
+TARGETS |= {name: 0.975 for name in CORPORA if name.startswith("BiScope")}
+CNN_TARGETS = {"MR": 0.75, "TREC": 0.885}
+LINEAR = [
+    "naive_bayes",
+    "tfidf_logreg",
+    "tfidf_svm",
+    "nbsvm",
+    "tfidf_nbsvm",
+    "wordchar_svm",
+    "wordchar_nbsvm",
+]
+
+
+def best_on_test(study: Evaluation) -> tuple[str, float]:
+    corpus, metric = study.corpus, study.study.settings.metric
+    trainer, entrants = Trainer(corpus, study.task, metric), {}
+    for name, model in study.declared.items():
+        if name not in BASELINES:
+            trained = trainer.train(model)
+            card = ModelCard(name, model.title, model.about, "preset", model.cost)
+            entrants[name] = Entrant(card, trained.predict(study.task.store, corpus.test), trained)
+    best = choose_best(entrants, corpus, metric)
+    assert best is not None
+    return best, merit(metric, corpus, corpus.test, entrants[best].output)
+
+
+def report(root: Path, targets: dict[str, float | None], models: list[str]) -> None:
+    print("| Corpus | Split | Metric | Reached | Target | `best` |\n|---|---|---|---|---|---|")
+    for name, target in targets.items():
+        first = evaluation(name, root, models)
+        is_official = first.corpus.split_origin.startswith("supplied")
+        seeds = range(1, 1 if is_official and not models else RUNS)
+        outcomes = [
+            best_on_test(first),
+            *(best_on_test(evaluation(name, root, models, s)) for s in seeds),
+        ]
+        score = mean(score for _, score in outcomes)
+        split = ("official" if is_official else "ours") + f", mean of {RUNS}" * (len(outcomes) > 1)
+        goal = "" if target is None else f"{target:.3f}" + ", missed" * (score < target)
+        chosen = ", ".join(f"`{best}`" for best in sorted({best for best, _ in outcomes}))
+        metric = METRICS[first.study.settings.metric].title
+        print(f"| {name} | {split} | {metric} | {score:.4f} | {goal} | {chosen} |", flush=True)
+
+
+def compare_on_validation(root: Path) -> None:
+    print(
+        "| Corpus | "
+        + " | ".join(f"`{name}`" for name in LINEAR)
+        + " |\n"
+        + "|---" * (len(LINEAR) + 1)
+        + "|"
+    )
+    for name in CORPORA:
+        study = evaluation(name, root, LINEAR)
+        corpus, metric = study.corpus, study.study.settings.metric
+        fits = (
+            Trainer(corpus, study.task, metric).train(study.declared[model]) for model in LINEAR
+        )
+        scores = (merit(metric, corpus, one.validation_rows, one.validation) for one in fits)
+        print(f"| {name} | " + " | ".join(f"{score:.3f}" for score in scores) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--part", choices=["test", "validation", "cnn"], default="test")
+    given = parser.parse_args()
+    threadpool_limits(1)
+    if given.part == "validation":
+        compare_on_validation(given.corpora)
+    elif given.part == "cnn":
+        report(given.corpora, dict(CNN_TARGETS), ["cnn"])
+    else:
+        report(given.corpora, {name: TARGETS.get(name) for name in CORPORA | UNSEEN}, [])

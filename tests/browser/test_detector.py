@@ -1,0 +1,162 @@
+import math
+import random
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+import onrecord
+from corpora import rows, write_study
+from onrecord.corpus.tokens import tokenise
+from onrecord.evaluation import Evaluation
+from onrecord.study.study import Study
+
+AWKWARD = [
+    *(
+        "İstanbul",
+        "STRAẞE straße",
+        "ΟΔΟΣ Σ",
+        "हिन्दी भाषा",
+        "今日は良い天気",
+        "ภาษาไทยที่",
+        "مَرْحَبًا بكم",
+        "한국어 ㄱㅏ",
+    ),
+    *(
+        "👩‍👩‍👧 👍🏽 ❤️ 🇫🇷",
+        "ｶﾞｷﾞ Ｆｕｌｌ ﬁ ½",
+        "cafe\u0301",
+        "don’t",
+        "𠮷野家 𝐁old",
+        "a\u00a0b\u200bc\u0085d\ufeffe",
+    ),
+    *(
+        "constructor",
+        "__proto__",
+        "<unk>",
+        "a|b $x$ {{ =1+1",
+        "</script>",
+        "7",
+        "x@y.org",
+        "020 7946 0958",
+        "१२३४५६७८",
+    ),
+]
+
+TYPE_EACH = """async (rows) => {
+  const boxes = [...document.querySelectorAll("textarea")];
+  const output = document.querySelector("output");
+  const answers = [];
+  for (const texts of rows) {
+    texts.forEach((text, place) => (boxes[place].value = text));
+    delete output.dataset.label;
+    boxes[0].dispatchEvent(new Event("input", { bubbles: true }));
+    while (!("label" in output.dataset)) await new Promise((done) => setTimeout(done));
+    answers.push([output.dataset.label, Number(output.dataset.probability)]);
+  }
+  return answers;
+}"""
+
+
+def assert_parity(page, study, model, domain=None, count=200):
+    evaluation = Evaluation.of(Study.open(study), print)
+    corpus, output = evaluation.corpus, evaluation.entrant(model).output
+    page.select_option("#model", model)
+    places = range(len(corpus.test))
+    if domain:
+        page.focus("textarea")
+        page.select_option("#domain", label=domain)
+        places = [
+            p for p in places if corpus.domain_names[corpus.texts.domains[corpus.test[p]]] == domain
+        ]
+    assert len(places) >= count
+    answers = page.evaluate(
+        TYPE_EACH, [list(corpus.texts.columns.row(int(corpus.test[p]))) for p in places[:count]]
+    )
+    for place, (label, probability) in zip(places, answers, strict=False):
+        reported = output.predicted[place] if corpus.positive is None else corpus.positive
+        assert label == corpus.classes[output.predicted[place]]
+        assert probability == pytest.approx(output.scores[place, reported], abs=1e-6)
+
+
+def test_it_gives_the_probabilities_that_were_evaluated(visit, root, built_study):
+    page = visit(root, "detector/index.html")
+    assert_parity(page, built_study, "tfidf_svm")
+    for domain in ("web", "mail"):
+        assert_parity(page, built_study, "each", domain, count=50)
+
+
+@pytest.mark.parametrize("labels", [("yes", "zero"), ("a", "b", "c")])
+def test_every_linear_model_on_every_script(visit, tmp_path, labels):
+    draw, records = random.Random(0), rows(1010, labels)
+    for row in records:
+        row["text"] = " ".join([*draw.sample(AWKWARD, 3), *row["text"].split()[:15]])
+    names = [
+        "logreg",
+        "sgd",
+        "binary_logreg",
+        "naive_bayes",
+        "tfidf_logreg",
+        "tfidf_svm",
+        "nbsvm",
+        "wordchar_svm",
+    ]
+    study = write_study(tmp_path, records, models=names)
+    onrecord.build(study)
+    page = visit(study / "site", "detector/index.html")
+    for name in names:
+        assert_parity(page, study, name)
+
+    alphabet = sorted(set("".join(AWKWARD) + " .-@'"))
+    texts = [*AWKWARD, *("".join(draw.choices(alphabet, k=25)) for _ in range(500))]
+    tokens = tokenise(pl.DataFrame({"text": texts}), "words")
+    theirs = page.evaluate(
+        "(texts) => texts.flatMap((t) => onrecord.tokenise(t).map((x) => x.text))", texts
+    )
+    assert theirs == tokens.vocabulary[tokens.ids].to_list()
+
+
+def test_pairs_of_token_ids(visit, tmp_path):
+    draw, records = random.Random(0), []
+    for n in range(300):
+        first = draw.choices(range(60), k=draw.randint(8, 20))
+        second = first[n % 2 * 5 : 8] + draw.choices(range(60), k=6)
+        records.append(
+            {"a": ", ".join(map(str, first)), "b": " ".join(map(str, second)), "label": n % 2}
+        )
+    study = write_study(tmp_path, records, data={"text": ["a", "b"]}, models={})
+    onrecord.build(study)
+    page = visit(study / "site", "detector/index.html")
+    for name in ("pair_logreg", "nbsvm"):
+        assert_parity(page, study, name, count=50)
+
+
+def test_contributions_are_marked_in_the_original_text_and_add_up(visit, root):
+    page, words = visit(root, "detector/index.html"), rows(1, seed=9)[0]["text"].upper()
+    page.fill("textarea", text := f"İİ ﬁ x@y.org  {words}\n<b>")
+    expect(page.locator("#marked mark").first).to_be_visible()
+    assert page.text_content("#marked") == text
+    marks = page.eval_on_selector_all(
+        "mark", "(all) => all.map((m) => [m.textContent, +m.dataset.contribution])"
+    )
+    assert {word for word, _ in marks} <= set(words.split())
+    probability = float(page.get_attribute("output", "data-probability"))
+    total = float(page.text_content("#sum td")) + sum(push for _, push in marks)
+    assert total == pytest.approx(math.log(probability / (1 - probability)), abs=0.006)
+    expect(page.locator("#towards")).to_have_text("towards “spam”")
+    expect(page.locator("#against")).to_have_text("towards “ham”")
+    expect(page.locator("#gauge")).to_contain_text("threshold")
+    expect(page.locator("#by-length")).to_contain_text("From its length alone")
+
+
+def test_it_declines_an_empty_text_and_doubts_a_short_or_strange_one(visit, root):
+    page = visit(root, "detector/index.html")
+    page.locator("[data-texts]").first.click()
+    expect(page.locator("output[data-label]")).to_be_visible()
+    expect(page.locator("#caution")).to_be_hidden()
+    page.fill("textarea", page.input_value("textarea").split()[0])
+    expect(page.locator("#caution")).to_contain_text("shorter")
+    page.fill("textarea", "quite another language " * 10)
+    expect(page.locator("#caution")).to_contain_text("unlike the training texts")
+    page.fill("textarea", "  ")
+    expect(page.locator("output:not([data-label])")).to_contain_text("nothing to judge")
