@@ -1,0 +1,27 @@
+"""The study's rows: human paragraphs, and the machine ones written to follow the same prompts."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+
+from data.addresses import paragraphs
+from data.cleaning import clean, has_usable_length
+
+MACHINE_TEXTS = Path(__file__).with_name("machine.jsonl")
+COLUMNS = ["id", "text", "label", "delivery", "generator", "prompt"]
+
+
+def load() -> pl.DataFrame:
+    """A human paragraph's prompt is the one before it, so it shares a group with its imitation."""
+    rows, delivery = [], {}
+    for address, number, _, how, text in paragraphs():
+        delivery[address] = how
+        if has_usable_length(text):
+            rows.append((f"{address}/{number}", text, "human", how, "", f"{address}/{number - 1}"))
+    for line in MACHINE_TEXTS.read_text(encoding="utf-8").split("\n")[:-1]:
+        row = json.loads(line)
+        prompt, generator = f"{row['address']}/{row['prompt']}", row["generator"].split("/")[1]
+        text, how = clean(row["text"]), delivery[row["address"]]
+        rows.append((f"{prompt}/{generator}", text, "machine", how, generator, prompt))
+    return pl.DataFrame(rows, COLUMNS, orient="row")
