@@ -23,13 +23,13 @@ def gather(study: Study) -> Table:
         raise InputError("Under [data], give either `files` or `function`, not both.")
     main, test = [], []
     if data.files:
-        main.append(read_sources(data.files, study.folder, reader_for(data)))
+        main.append(read_sources(data.files, study, reader_for(data)))
     if data.function:
         main.append(from_frame(call(study, data.function), data.function))
     if frame is not None:
         main.append(from_frame(frame, "the frame"))
     if data.test:
-        test.append(read_sources(data.test, study.folder, reader_for(data)))
+        test.append(read_sources(data.test, study, reader_for(data)))
     if test_frame is not None:
         test.append(from_frame(test_frame, "the test frame"))
     if not main and not test:

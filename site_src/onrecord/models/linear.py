@@ -58,10 +58,9 @@ def logistic(lesson: Lesson, C: float, max_iter: int) -> Linear:
 
 
 def hinge_by_descent(lesson: Lesson, alpha: float, max_iter: int) -> Linear:
-    descent = SGDClassifier(
-        "hinge", penalty="l1", alpha=alpha, max_iter=max_iter, random_state=lesson.seed
-    )
-    return solve(descent, lesson)
+    # The default schedule starts with huge steps, and takes ten times as long to settle lower.
+    descent = SGDClassifier("hinge", penalty="l1", alpha=alpha, learning_rate="adaptive", eta0=0.01)
+    return solve(descent.set_params(max_iter=max_iter, random_state=lesson.seed), lesson)
 
 
 def support_vectors(lesson: Lesson, C: float, max_iter: int) -> LinearSVC:

@@ -1,6 +1,7 @@
 """Opening a study and checking its settings."""
 
 import importlib
+import os
 import sys
 import tomllib
 from collections.abc import Mapping
@@ -43,7 +44,8 @@ class Study:
         return cls(Path(folder), parse_section(Settings, values, str(path)))
 
     def path(self, name: str) -> Path:
-        return self.folder / Path(name).expanduser()
+        """`~` and `$NAME` expand, so settings need not say where one machine keeps its data."""
+        return self.folder / Path(os.path.expandvars(name)).expanduser()
 
     def input_paths(self) -> list[Path]:
         """The files and folders that decide what the rows are and how they are split."""

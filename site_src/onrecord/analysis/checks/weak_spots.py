@@ -8,7 +8,7 @@ from scipy.special import betainc
 
 from onrecord.analysis.checks.common import NEEDS_TRAINING
 from onrecord.analysis.evidence import Evidence
-from onrecord.arrays import Mask
+from onrecord.arrays import Floats, Ints, Mask
 from onrecord.corpus.scopes import ranges, slice_values
 from onrecord.results import Finding, figure_id
 from onrecord.stats.metrics import difference
@@ -38,11 +38,17 @@ def slices(evidence: Evidence) -> Iterator[Slice]:
                 yield Slice(f"texts with one value of {quoted(column.name)}", private, rows)
 
 
+def class_error_rates(truth: Ints, wrong: Mask, among: Mask) -> Floats:
+    """For each row, how often its class is mistaken among these rows, or failing that all rows."""
+    counted_in = among | ~np.isin(truth, truth[among])
+    return (np.bincount(truth, wrong & counted_in) / np.bincount(truth, counted_in).clip(1))[truth]
+
+
 def weak_slice(evidence: Evidence) -> Finding:
     """A slice is held to the error rate of its mix of classes, so a hard class is no finding."""
     run = evidence.subject
     wrong = run.output.predicted != run.truth
-    usual = (np.bincount(run.truth, wrong) / np.bincount(run.truth).clip(1))[run.truth]
+    usual = class_error_rates(run.truth, wrong, np.ones(len(wrong), dtype=bool))
     groups = np.unique(evidence.corpus.groups[run.rows], return_inverse=True)[1]
     searched = [
         s for s in slices(evidence) if LEAST_ROWS <= s.rows.sum() <= len(wrong) - LEAST_ROWS
@@ -64,12 +70,11 @@ def weak_slice(evidence: Evidence) -> Finding:
     if not weak:
         return Finding("pass", f"None of {search}, by length and by column, is shown to be weaker.")
     public, private, rows = searched[max(weak)[1]]
-    alike = ~rows & np.isin(run.truth, run.truth[rows])
-    inside, outside = wrong[rows].mean(), wrong[alike].mean()
+    inside, outside = wrong[rows].mean(), class_error_rates(run.truth, wrong, ~rows)[rows].mean()
     return Finding(
         "fail" if inside - outside >= TELLING_EXCESS and inside >= 2 * outside else "note",
         f"It is wrong about {percent(inside)} of the {rows.sum():,} test {public}, against "
-        f"{percent(outside)} of the rest of their classes. That allows for searching {search}.",
+        f"{percent(outside)} elsewhere at the same class mix. That allows for searching {search}.",
         (
             "Report that slice on its own, and train on more texts like it or keep the model "
             "away from them."

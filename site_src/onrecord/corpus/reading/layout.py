@@ -19,6 +19,7 @@ from onrecord.corpus.reading.table import (
 from onrecord.errors import InputError
 from onrecord.study.fingerprint import files_under
 from onrecord.study.settings import Source
+from onrecord.study.study import Study
 from onrecord.study.text_files import decode
 from onrecord.wording import counted
 
@@ -27,8 +28,8 @@ NOT_DATA = re.compile(
 )
 
 
-def read_sources(sources: list[Source], folder: Path, reader: Reader) -> Table:
-    paths = [folder / Path(source.path).expanduser() for source in sources]
+def read_sources(sources: list[Source], study: Study, reader: Reader) -> Table:
+    paths = [study.path(source.path) for source in sources]
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist.")

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from onrecord.arrays import Floats, Ints
 from onrecord.models.declaration import Lesson
-from onrecord.models.neural.training import Network, Weights, apply, drop, layer, train
+from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
 
 KERNEL, CHANNELS, HIDDEN = 5, (6, 16), (120, 84)
 
@@ -23,6 +23,9 @@ class Folded:
 
     def widths(self, inputs: sparse.csr_array) -> Ints:
         return np.full(inputs.shape[0], self.side)
+
+    def batch_rows(self, width: int) -> int:
+        return BATCH
 
     def batch(self, inputs: sparse.csr_array, rows: Ints, width: int) -> Floats:
         counts = inputs[rows].astype(np.float32).log1p()

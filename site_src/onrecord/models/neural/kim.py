@@ -11,10 +11,11 @@ import numpy as np
 from onrecord.arrays import Ints
 from onrecord.features.sequences import FIRST_WORD, PADDING
 from onrecord.models.declaration import Lesson
-from onrecord.models.neural.training import Network, Weights, apply, drop, layer, train
+from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
 from onrecord.models.neural.vectors import read_vectors
 
 NARROWEST_BATCH = 32
+BATCH_TOKENS = 2048  # a larger batch no longer fits in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Kim:
     def widths(self, inputs: Ints) -> Ints:
         lengths = np.count_nonzero(inputs, axis=1).clip(NARROWEST_BATCH)
         return np.asarray(2 ** np.ceil(np.log2(lengths)).astype(int))
+
+    def batch_rows(self, width: int) -> int:
+        return min(BATCH, max(8, BATCH_TOKENS // width))
 
     def batch(self, inputs: Ints, rows: Ints, width: int) -> Ints:
         tokens = inputs[rows, :width]

@@ -26,18 +26,22 @@ class Architecture(Protocol):
     def widths(self, inputs: Any) -> Ints:
         """How wide a batch each row needs. Rows of one width are batched together."""
 
+    def batch_rows(self, width: int) -> int: ...
+
     def batch(self, inputs: Any, rows: Ints, width: int) -> Any: ...
 
     def logits(self, weights: Weights, batch: Any, dropout_key: Any) -> Any: ...
 
 
-def batches(widths: Ints, order: Ints) -> Iterator[tuple[Ints, int, int]]:
+def batches(
+    architecture: Architecture, widths: Ints, order: Ints
+) -> Iterator[tuple[Ints, int, int]]:
     """Rows, filled up to one shape; how many of them are real; and their width."""
-    for width in np.unique(widths):
-        rows = order[widths[order] == width]
-        for start in range(0, len(rows), BATCH):
-            real = rows[start : start + BATCH]
-            yield np.resize(real, BATCH), len(real), int(width)
+    for width in np.unique(widths).tolist():
+        rows, size = order[widths[order] == width], architecture.batch_rows(width)
+        for start in range(0, len(rows), size):
+            real = rows[start : start + size]
+            yield np.resize(real, size), len(real), width
 
 
 @partial(jax.jit, static_argnums=0)
@@ -57,7 +61,7 @@ class Network:
     def scores(self, inputs: Any) -> Floats:
         widths, weights = self.architecture.widths(inputs), jax.device_put(self.weights)
         scores = np.zeros((len(widths), len(self.weights["output"]["bias"])))
-        for rows, real, width in batches(widths, np.arange(len(widths))):
+        for rows, real, width in batches(self.architecture, widths, np.arange(len(widths))):
             logits = infer(self.architecture, weights, self.architecture.batch(inputs, rows, width))
             scores[rows[:real]] = np.asarray(logits)[:real]
         return scores
@@ -110,10 +114,10 @@ def train(
         nonlocal weights, state
         plan: list[tuple[Ints, int, int]] = []
         while len(plan) < LEAST_STEPS:
-            plan += batches(widths, draws.permutation(len(widths)))
+            plan += batches(architecture, widths, draws.permutation(len(widths)))
         for turn in draws.permutation(len(plan)):
             rows, real, width = plan[turn]
-            shares = (importance[rows] * (np.arange(BATCH) < real) / BATCH).astype(np.float32)
+            shares = (importance[rows] * (np.arange(len(rows)) < real) / BATCH).astype(np.float32)
             batch, noise = architecture.batch(lesson.inputs, rows, width), draws.integers(2**31)
             weights, state = step(
                 architecture,
