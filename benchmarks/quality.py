@@ -34,12 +34,14 @@ LINEAR = [
 
 def best_on_test(study: Evaluation) -> tuple[str, float]:
     corpus, metric = study.corpus, study.study.settings.metric
-    trainer, entrants = Trainer(corpus, study.task, metric), {}
+    trainer, entrants = Trainer(corpus, study.lab.task, metric), {}
     for name, model in study.declared.items():
         if name not in BASELINES:
             trained = trainer.train(model)
             card = ModelCard(name, model.title, model.about, "preset", model.cost)
-            entrants[name] = Entrant(card, trained.predict(study.task.store, corpus.test), trained)
+            entrants[name] = Entrant(
+                card, trained.predict(study.lab.task.store, corpus.test), trained
+            )
     best = choose_best(entrants, corpus, metric)
     assert best is not None
     return best, merit(metric, corpus, corpus.test, entrants[best].output)
@@ -75,7 +77,7 @@ def compare_on_validation(root: Path) -> None:
         study = evaluation(name, root, LINEAR)
         corpus, metric = study.corpus, study.study.settings.metric
         fits = (
-            Trainer(corpus, study.task, metric).train(study.declared[model]) for model in LINEAR
+            Trainer(corpus, study.lab.task, metric).train(study.declared[model]) for model in LINEAR
         )
         scores = (merit(metric, corpus, one.validation_rows, one.validation) for one in fits)
         print(f"| {name} | " + " | ".join(f"{score:.3f}" for score in scores) + " |", flush=True)

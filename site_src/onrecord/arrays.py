@@ -18,7 +18,9 @@ def offsets_of(lengths: Ints) -> Ints:
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges [start, start + length), end to end."""
     offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    ranges = np.repeat(starts - offsets[:-1], lengths)
+    ranges += np.arange(offsets[-1])
+    return ranges
 
 
 def owners(lengths: Ints) -> Ints:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from platform import python_version
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -18,13 +19,16 @@ from onrecord.corpus.tokens import PLACEHOLDERS, RULES
 from onrecord.errors import InputError, suggestion
 from onrecord.experiments.diagnostics import diagnose
 from onrecord.experiments.entrants import Entrant, enter_model, enter_predictions
+from onrecord.experiments.jobs import Job, run_jobs
 from onrecord.experiments.lab import Lab
 from onrecord.experiments.leak import measure_leak
-from onrecord.experiments.training import Trainer, merit
+from onrecord.experiments.training import merit
 from onrecord.features.store import Store
 from onrecord.models.catalogue import declare_models
 from onrecord.models.declaration import Declaration
+from onrecord.models.estimators import Recipe
 from onrecord.models.fitting import Task
+from onrecord.models.presets import PRESETS, PROBE
 from onrecord.results import DataCard, Figure, Results, Run
 from onrecord.study.fingerprint import corpus_key, model_files_key
 from onrecord.study.study import Study
@@ -52,32 +56,40 @@ class Evaluation:
         return self.cache.get(("corpus", self.corpus_key), load)
 
     @cached_property
-    def task(self) -> Task:
+    def lab(self) -> Lab:
         corpus = self.corpus
         store = Store(corpus.texts, corpus.groups, corpus.train)
-        return Task(store, corpus.truth, corpus.classes, corpus.seed)
+        return Lab(corpus, Task(store, corpus.truth, corpus.classes, corpus.seed))
 
     @cached_property
     def declared(self) -> dict[str, Declaration]:
         return declare_models(self.study, self.corpus)
 
+    def model_job(self, name: str) -> Job:
+        settings, model = self.study.settings, self.declared[name]
+        is_sampled = model.max_rows and model.max_rows < len(self.corpus.train)
+        key = (settings.metric, name, settings.models.get(name), model_files_key(self.study, name))
+        return Job(
+            f"Training {name}" + (f" on a sample of {model.max_rows:,} rows" if is_sampled else ""),
+            key,
+            partial(enter_model, name, model, settings.metric),
+            model.features,
+            # A network uses every core by itself, and a user's estimator may not travel.
+            stays_here=model.stops_early or isinstance(model.learn, Recipe),
+        )
+
+    def done(self, jobs: dict[str, Job]) -> dict[str, Any]:
+        """What each job comes to, from the cache where it can be."""
+        keys = {name: (self.corpus_key, *job.key) for name, job in jobs.items()}
+        found = {name: stored[0] for name in jobs if (stored := self.cache.read(keys[name]))}
+        missing = {name: job for name, job in jobs.items() if name not in found}
+        for name, outcome in run_jobs(missing, self.lab, self.study.settings.compute, self.say):
+            self.cache.write(keys[name], outcome)
+            found[name] = outcome
+        return {name: found[name] for name in jobs}
+
     def entrant(self, name: str) -> Entrant:
-        settings = self.study.settings
-
-        def train() -> Entrant:
-            model, rows = self.declared[name], len(self.corpus.train)
-            sampled = (
-                f" on a sample of {model.max_rows:,} rows"
-                if (model.max_rows or rows) < rows
-                else ""
-            )
-            self.say(f"Training {name}{sampled}")
-            # On sparse fits, BLAS threads only add overhead and make sums vary.
-            with threadpool_limits(1):
-                return enter_model(name, model, Trainer(self.corpus, self.task, settings.metric))
-
-        model = (name, settings.models.get(name), model_files_key(self.study, name))
-        return self.cache.get(("model", self.corpus_key, settings.metric, model), train)
+        return self.done({name: self.model_job(name)})[name]
 
     def results(self) -> Results:
         corpus, settings = self.corpus, self.study.settings
@@ -91,25 +103,28 @@ class Evaluation:
             raise InputError(
                 f"The subject {settings.subject!r} is not a model of this study. {hint}"
             )
-        entrants = {name: self.entrant(name) for name in self.declared} | outside
+        jobs = {name: self.model_job(name) for name in self.declared}
+        if len(corpus.train):
+            needs = (*PROBE.features, *PRESETS["surface"].features)
+            jobs["probe"] = Job("Running the diagnostics", ("probe",), diagnose, needs)
+        if len(corpus.train) and settings.experiments.leak:
+            jobs["leak"] = Job(
+                "Measuring the oversampling leak", ("leak",), measure_leak, PROBE.features
+            )
+        entrants = self.done(jobs) | outside
+        diagnostics, leak = entrants.pop("probe", None), entrants.pop("leak", None)
+
+        self.say("Computing intervals, comparisons and checks")
         results = self.gathered(entrants)
-        lab, diagnostics = Lab(corpus, self.task), None
+        for experiment in filter(None, (diagnostics, leak)):
+            results.runs |= experiment.runs
+        if leak:
+            about = "Test rows with a copy in training, when oversampling comes first"
+            results.figures["leak.copied_share"] = Figure(
+                "share", about, "counted", leak.copied_share
+            )
         with threadpool_limits(1):
-            if len(corpus.train):
-                self.say("Running the diagnostics")
-                key = ("diagnostics", self.corpus_key)
-                diagnostics = self.cache.get(key, lambda: diagnose(lab, results.scopes))
-                results.runs |= diagnostics.runs
-            if len(corpus.train) and settings.experiments.leak:
-                self.say("Measuring the oversampling leak")
-                leak = self.cache.get(("leak", self.corpus_key), lambda: measure_leak(lab))
-                results.runs |= leak.runs
-                about = "Test rows with a copy in training, when oversampling comes first"
-                results.figures["leak.copied_share"] = Figure(
-                    "share", about, "counted", leak.copied_share
-                )
-            self.say("Computing intervals, comparisons and checks")
-            analyse(Evidence(settings, corpus, self.task.store, results, diagnostics), entrants)
+            analyse(Evidence(settings, corpus, self.lab.task.store, results, diagnostics), entrants)
         return results
 
     def gathered(self, entrants: dict[str, Entrant]) -> Results:

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from onrecord.analysis.evidence import Evidence
 from onrecord.arrays import Floats, Ints
-from onrecord.features.store import MIN_GROUPS, holders
+from onrecord.features.store import holders
 from onrecord.results import Example
 from onrecord.stats.curves import confusion
 
@@ -76,7 +76,7 @@ def telling_tokens(evidence: Evidence) -> dict[tuple[str, str], list[tuple[str, 
     if evidence.diagnostics is None:
         return {}
     counts, train = store.counts("words", 1), evidence.diagnostics.rows
-    publishable = store.group_frequency(counts.matrix[train], train) >= MIN_GROUPS
+    publishable = store.is_widespread(counts.matrix[train], train)
     errors = confusion(run.truth, run.output.predicted, len(corpus.classes))
     np.fill_diagonal(errors, 0)
     found = {}
@@ -91,7 +91,7 @@ def telling_tokens(evidence: Evidence) -> dict[tuple[str, str], list[tuple[str, 
         seen, elsewhere = holders(in_wrong), holders(counts.matrix[right])
         expected = (seen + elsewhere + 1) * len(wrong) / (len(wrong) + len(right) + 1)
         excess = (seen - expected) / np.sqrt(expected)
-        excess[~publishable | (store.group_frequency(in_wrong, wrong) < MIN_GROUPS)] = 0
+        excess[~publishable | ~store.is_widespread(in_wrong, wrong)] = 0
         top = np.lexsort((counts.keys, -excess))[:TOKENS]
         top = top[excess[top] > 1]
         pair = (corpus.classes[label], corpus.classes[given])

@@ -10,14 +10,14 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from onrecord.arrays import Ints, Keys, Mask, block_edges, mix, offsets_of, owners, runs
+from onrecord.arrays import Ints, Keys, Mask, block_edges, mix, offsets_of, owners, runs, spans
 from onrecord.corpus.tokens import BLOCK_TOKENS, Tokens
 
 SHINGLE = 3
 JACCARD = 0.8
 BANDS, BAND_SIZE = 16, 4  # a pair at the threshold shares a band with probability 0.9998
 NEIGHBOURS = 24  # a row is paired with this many others in its bucket, however full that is
-SEEN_SLOTS = 2**28
+SEEN_BITS = 30
 
 
 @dataclass(frozen=True)
@@ -57,27 +57,31 @@ def find_duplicates(tokens: Tokens) -> Duplicates:
 
 
 def sequence_keys(tokens: Tokens) -> Keys:
-    place = np.arange(len(tokens.ids)) - np.repeat(tokens.offsets[:-1], tokens.lengths)
-    totals = np.zeros(len(place) + 1, dtype=np.uint64)
-    np.cumsum(mix(tokens.keys[tokens.ids] + place.astype(np.uint64)), out=totals[1:])
+    """A hash of each row: the sum of its tokens' keys, each times a factor for its place."""
+    factors = mix(np.arange(1, tokens.lengths.max(initial=0) + 1, dtype=np.uint64)) | np.uint64(1)
+    terms = tokens.keys[tokens.ids]
+    terms *= factors[spans(np.zeros_like(tokens.lengths), tokens.lengths)]
+    totals = np.zeros(len(terms) + 1, dtype=np.uint64)
+    np.cumsum(terms, out=totals[1:])
     return np.diff(totals[tokens.offsets])
 
 
 def may_have_a_match(tokens: Tokens) -> Mask:
     """A shingle that occurs once in the corpus counts against every match of its row."""
-    slots = min(SEEN_SLOTS, 8 * len(tokens.ids) + 1)
-    seen, seen_again = np.zeros((2, slots), dtype=bool)
-    for block in tokens.blocks():
-        slot = np.sort((block.ngrams(SHINGLE)[0] % np.uint64(slots)).astype(np.int32))
-        seen_again[slot[1:][slot[1:] == slot[:-1]]] = True
-        seen_again[slot[seen[slot]]] = True
-        seen[slot] = True
-    verdicts = []
+    bits = min(SEEN_BITS, len(tokens.ids).bit_length() + 2)
+    times_seen = np.zeros(2**bits, dtype=np.int8)  # 0, 1, or more
+    blocks = []
     for block in tokens.blocks():
         keys, counts = block.ngrams(SHINGLE)
-        shared = offsets_of(seen_again[(keys % np.uint64(slots)).view(np.int64)].view(np.int8))
-        verdicts.append(np.diff(shared[offsets_of(counts)]) >= JACCARD * counts - 1e-9)
-    return np.concatenate(verdicts)
+        blocks.append(((keys >> np.uint64(64 - bits)).astype(np.int32), counts))
+        slots = np.sort(blocks[-1][0])
+        times_seen[slots] = np.minimum(times_seen[slots] + 1, 2)
+        times_seen[slots[1:][slots[1:] == slots[:-1]]] = 2
+    shared = (
+        np.diff(offsets_of(times_seen[s] >> 1)[offsets_of(n)]) >= JACCARD * n - 1e-9
+        for s, n in blocks
+    )
+    return np.concatenate(list(shared))
 
 
 def signatures(tokens: Tokens) -> Ints:

@@ -7,6 +7,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from itertools import pairwise
 from typing import Any
@@ -37,7 +38,7 @@ RULES: dict[str, dict[str, Any]] = {
     "ids": {"replace": [], "token": "[0-9]+"},
 }
 
-BLOCK_TOKENS = 2_000_000  # work on this many at a time, to bound memory
+BLOCK_TOKENS = 1_000_000  # work on this many at a time, to bound memory
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,15 @@ class Tokens:
     def offsets(self) -> Ints:
         return self.bounds[:: self.texts_per_row]
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
         return np.diff(self.offsets)
 
     def take(self, rows: Ints) -> "Tokens":
         texts = (rows[:, None] * self.texts_per_row + np.arange(self.texts_per_row)).ravel()
         starts, lengths = self.bounds[texts], self.bounds[texts + 1] - self.bounds[texts]
-        ids = self.ids[spans(starts, lengths)]
+        blocks = pairwise(block_edges(lengths, BLOCK_TOKENS))
+        ids = np.concatenate([self.ids[spans(starts[a:b], lengths[a:b])] for a, b in blocks])
         return Tokens(ids, offsets_of(lengths), self.texts_per_row, self.vocabulary, self.keys)
 
     def separately(self) -> "Tokens":

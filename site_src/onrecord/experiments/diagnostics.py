@@ -9,6 +9,7 @@ import polars as pl
 
 from onrecord.arrays import Floats, Ints
 from onrecord.corpus.folds import FOLDS, merge_groups
+from onrecord.corpus.scopes import scopes_of
 from onrecord.experiments.lab import Lab
 from onrecord.features.curves import Curves
 from onrecord.models.fitting import sample
@@ -31,7 +32,8 @@ class Diagnostics:
     kept_apart: dict[str, tuple[Ints, Floats]]  # by column: its groups, and the scores then
 
 
-def diagnose(lab: Lab, scopes: dict[str, Scope]) -> Diagnostics:
+def diagnose(lab: Lab) -> Diagnostics:
+    scopes = scopes_of(lab.corpus)
     probe = lab.run("The probe", "probe", lab.test, lab.scores(lab.train, lab.test)[0], True)
     runs, sizes = {"probe": probe}, {"probe": len(lab.train)}
     for share, fraction in LEARNING_SHARES.items():

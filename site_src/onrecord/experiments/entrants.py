@@ -1,5 +1,6 @@
 """The main evaluation: every model, ours or not, answers for the same test rows."""
 
+import io
 import json
 import pickle
 import time
@@ -49,10 +50,10 @@ def enter_predictions(study: Study, name: str, corpus: Corpus) -> Entrant:
     return Entrant(card, output, threshold=threshold)
 
 
-def enter_model(name: str, model: Declaration, trainer: Trainer) -> Entrant:
-    corpus, trained = trainer.corpus, trainer.train(model)
+def enter_model(name: str, model: Declaration, metric: str, lab: Lab) -> Entrant:
+    corpus, trained = lab.corpus, Trainer(lab.corpus, lab.task, metric).train(model)
     started = time.perf_counter()
-    output = trained.predict(trainer.task.store, corpus.test)
+    output = trained.predict(lab.task.store, corpus.test)
     predict_seconds = time.perf_counter() - started
 
     fits = [member.fit for member in trained.members.values()]
@@ -81,15 +82,18 @@ def enter_model(name: str, model: Declaration, trainer: Trainer) -> Entrant:
     runs_in_browser = name != "surface" and all(isinstance(f.classifier, Linear) for f in fits)
     if not runs_in_browser:
         return Entrant(card, output, trained, costs)
-    data, stability = browser_data(model, trained, Lab(corpus, trainer.task))
+    data, stability = browser_data(model, trained, lab)
     return Entrant(replace(card, browser_data=data), output, trained, costs, stability=stability)
 
 
 def stored_size(value: object) -> int | None:
+    pickler = pickle.Pickler(stored := io.BytesIO(), protocol=5)
+    pickler.fast = True  # no sharing of repeated objects, which would vary from process to process
     try:
-        return len(pickle.dumps(value, protocol=5))
-    except (pickle.PicklingError, AttributeError, TypeError):
+        pickler.dump(value)
+    except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError):
         return None
+    return stored.tell()
 
 
 def caveats(model: Declaration, trained: Trained, corpus: Corpus) -> list[str]:
@@ -97,6 +101,8 @@ def caveats(model: Declaration, trained: Trained, corpus: Corpus) -> list[str]:
     notes = []
     if model.max_rows and len(corpus.train) > model.max_rows:
         notes.append(f"Trained on a sample of {rows:,} of the {len(corpus.train):,} training rows.")
+    if (shards := max(member.fit.shards for member in trained.members.values())) > 1:
+        notes.append(f"Its weights are the mean of fits on {shards} parts of the training rows.")
     if model.stops_early:
         notes.append("Fitted once, without the validation rows that stopped its training.")
     if not all(member.fit.converged for member in trained.members.values()):

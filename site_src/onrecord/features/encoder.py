@@ -14,6 +14,15 @@ from onrecord.features.terms import Terms
 Block = Terms | Curves | Sequences | RawTexts
 
 
+def count_ahead(block: Block, store: Store) -> None:
+    """Do the shared work now, so that it is done once and counts towards no model's time."""
+    if isinstance(block, Terms):
+        for order in block.orders:
+            store.counts(block.unit, order)
+    elif isinstance(block, Curves):
+        store.measures(block.family)
+
+
 @dataclass(frozen=True)
 class Encoder:
     blocks: list[Any]

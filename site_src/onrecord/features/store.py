@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from onrecord.arrays import Floats, Ints, Keys, block_edges
+from onrecord.arrays import Floats, Ints, Keys, Mask, block_edges
 from onrecord.corpus.corpus import Texts
 from onrecord.features import counts
 from onrecord.features.counts import Counts
 from onrecord.features.measures import MEASURES
 
 MIN_GROUPS = 3  # a term that fewer training groups hold could point to one person's text
-VOCABULARY_TOKENS = 16_000_000  # terms are drawn from this many training tokens at most
+VOCABULARY_TOKENS = 12_000_000  # terms are drawn from this many training tokens at most
 
 
 @dataclass
@@ -37,9 +37,13 @@ class Store:
         if unit == "pair":
             return counts.count_pair(tokens, order)
         assert self.training is not None
-        sample = self.training[: block_edges(tokens.lengths[self.training], VOCABULARY_TOKENS)[1]]
+        sample = self.for_vocabulary(self.training)
         frequent = counts.frequent_ngrams(tokens.take(sample), order, MIN_GROUPS)
         return counts.count_words(tokens, order, frequent)
+
+    def for_vocabulary(self, rows: Ints) -> Ints:
+        """Rows come in hash order, so the first are a random sample."""
+        return rows[: block_edges(self.texts.tokens.lengths[rows], VOCABULARY_TOKENS)[1]]
 
     def select(self, unit: str, order: int, keys: Keys, rows: Ints) -> sparse.csr_array:
         """The counts of these terms in these rows."""
@@ -56,8 +60,8 @@ class Store:
             self.measured[family] = MEASURES[family](self.texts)
         return self.measured[family]
 
-    def group_frequency(self, matrix: sparse.csr_array, rows: Ints) -> Ints:
-        """How many groups hold each term, given the counts in these rows."""
+    def is_widespread(self, matrix: sparse.csr_array, rows: Ints) -> Mask:
+        """Which terms enough groups hold, given the counts in these rows."""
         assert self.groups is not None
         _, group, sizes = np.unique(self.groups[rows], return_inverse=True, return_counts=True)
         related = np.flatnonzero(sizes[group] > 1)
@@ -66,7 +70,7 @@ class Store:
             (len(sizes), len(related)),
         )
         theirs = matrix[related].astype(bool)
-        return holders(matrix) - holders(theirs) + holders(members @ theirs)
+        return holders(matrix) - holders(theirs) + holders(members @ theirs) >= MIN_GROUPS
 
 
 def holders(matrix: sparse.csr_array) -> Ints:

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from onrecord.arrays import Floats, Ints, Keys
 from onrecord.features.counts import positions
-from onrecord.features.store import MIN_GROUPS, Store, holders
+from onrecord.features.store import Store, holders
 
 IDF_STEPS = 1000  # kept as whole thousandths, so the browser has exactly the same values
 
@@ -24,15 +24,17 @@ class Terms:
     by_association: bool = False  # past the limit, keep the most telling, not the commonest
 
     def fit(self, store: Store, rows: Ints, truth: Ints) -> "FittedTerms":
-        keys, frequencies, merits = [], [], []
+        rows = store.for_vocabulary(rows)
+        truth, keys, frequencies, merits = truth[: len(rows)], [], [], []
         for order in self.orders:
             counts = store.counts(self.unit, order)
             matrix = counts.matrix[rows]
-            common = np.flatnonzero(store.group_frequency(matrix, rows) >= MIN_GROUPS)
+            held = holders(matrix)
+            common = np.flatnonzero(store.is_widespread(matrix, rows))
             keys.append(counts.keys[common])
-            frequencies.append(holders(matrix)[common])
+            frequencies.append(held[common])
             merits.append(
-                chi_square(matrix, truth)[common] if self.by_association else frequencies[-1]
+                chi_square(matrix, held, truth)[common] if self.by_association else frequencies[-1]
             )
         ranking = np.lexsort((np.concatenate(keys), -np.concatenate(merits)))[: self.limit]
         block = np.repeat(np.arange(len(keys)), [len(k) for k in keys])
@@ -86,10 +88,10 @@ class FittedTerms:
         }
 
 
-def chi_square(matrix: sparse.csr_array, truth: Ints) -> Floats:
-    total = holders(matrix).clip(1)
+def chi_square(matrix: sparse.csr_array, held: Ints, truth: Ints) -> Floats:
+    """Of each term's presence against the class, given how many rows hold it."""
     statistic = np.zeros(matrix.shape[1])
     for label, size in zip(*np.unique(truth, return_counts=True), strict=True):
-        expected = total * size / len(truth)
+        expected = held.clip(1) * size / len(truth)
         statistic += (holders(matrix[np.flatnonzero(truth == label)]) - expected) ** 2 / expected
     return statistic

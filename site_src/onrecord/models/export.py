@@ -9,7 +9,7 @@ from onrecord.arrays import Floats, Ints
 from onrecord.features.counts import positions
 from onrecord.features.store import Store, holders
 from onrecord.features.terms import FittedTerms
-from onrecord.models.fitting import Fit, Task
+from onrecord.models.fitting import SCORING_ROWS, Fit, Task
 from onrecord.models.linear import Linear
 from onrecord.models.trained import Member
 
@@ -39,8 +39,9 @@ def export_member(task: Task, member: Member, rows: Ints, halves: list[Floats]) 
     blocks = [block for block in fit.encoder.blocks if isinstance(block, FittedTerms)]
     for place, label in enumerate(fit.present if blocks else []):
         members = rows[task.truth[rows] == label]
-        found = np.concatenate([holders(block.counts(task.store, members)) for block in blocks])
-        held[place, : len(found)] = found
+        for part in np.array_split(members, len(members) // SCORING_ROWS + 1):
+            found = np.concatenate([holders(block.counts(task.store, part)) for block in blocks])
+            held[place, : len(found)] += found
     agreeing = sum((np.sign(half) == np.sign(linear.steps) for half in halves), linear.steps * 0)
     columns = []
     for column, steps in enumerate(linear.steps.T):

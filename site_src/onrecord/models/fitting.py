@@ -1,10 +1,11 @@
 """The one primitive: fit this model on these rows, then score those."""
 
+import math
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -14,10 +15,13 @@ from onrecord.arrays import Floats, Ints
 from onrecord.features.encoder import Encoder
 from onrecord.features.sequences import FittedSequences
 from onrecord.features.store import Store
+from onrecord.features.terms import Terms
 from onrecord.models import guessing
 from onrecord.models.declaration import ABSENT, Classifier, Declaration, Lesson
+from onrecord.models.linear import LINEAR_LEARNERS, mean
 
 SCORING_ROWS = 20_000
+SHARD_TOKENS = 15_000_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Fit:
     present: Ints  # the classes that the training rows held
     classes: int
     rows: int
+    shards: int
     converged: bool
     seconds: float
 
@@ -74,36 +79,75 @@ def fit(
     rows = sample(rows, task.truth, model.max_rows)
     present, truth = np.unique(task.truth[rows], return_inverse=True)
     encoder = Encoder.fit(model.features, task.store, rows, truth)
-    inputs = encoder.transform(task.store, rows)
-    lesson = Lesson(inputs, truth, None, [task.classes[label] for label in present], task.seed)
-    if stop_rows is not None:
-        stop_rows = stop_rows[np.isin(task.truth[stop_rows], present)]
-        stop_truth = np.searchsorted(present, task.truth[stop_rows])
-        lesson = replace(lesson, stop_on=(encoder.transform(task.store, stop_rows), stop_truth))
-    for block in encoder.blocks:
-        if isinstance(block, FittedSequences):
-            lesson = replace(lesson, words=block.words.names(task.store).to_list())
-    has_features = not model.features or getattr(inputs, "shape", (1, 1))[1] > 0
-    can_learn = len(present) > 1 and has_features
-    lesson = rebalanced(lesson, model.balance) if can_learn else lesson
-    preparation = time.perf_counter() - started
-
-    fits = []
-    for options in candidates:
-        started = time.perf_counter()
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            classifier = (
-                model.learn(lesson, **model.options, **options)
-                if can_learn
-                else guessing.commonest(lesson)
-            )
-        converged = not any(issubclass(w.category, ConvergenceWarning) for w in caught)
-        seconds = preparation + time.perf_counter() - started
-        fits.append(
-            Fit(encoder, classifier, present, len(task.classes), len(rows), converged, seconds)
+    by_shard = []
+    for shard in shards(task, model, rows):
+        lesson = prepare(task, encoder, shard, present, stop_rows)
+        by_shard.append([learn(model, lesson, options) for options in candidates])
+    learning = sum(attempt.seconds for attempts in by_shard for attempt in attempts)
+    preparing = time.perf_counter() - started - learning
+    return [
+        Fit(
+            encoder,
+            attempts[0].classifier
+            if len(attempts) == 1
+            else mean([a.classifier for a in attempts]),
+            present,
+            len(task.classes),
+            len(rows),
+            len(attempts),
+            all(attempt.converged for attempt in attempts),
+            preparing + sum(attempt.seconds for attempt in attempts),
         )
-    return fits
+        for attempts in zip(*by_shard, strict=True)
+    ]
+
+
+def shards(task: Task, model: Declaration, rows: Ints) -> list[Ints]:
+    """Solvers copy their input, so a huge linear fit is the mean of fits on parts of the rows."""
+    count = math.ceil(task.store.texts.tokens.lengths[rows].sum() / SHARD_TOKENS)
+    if count < 2 or model.learn not in LINEAR_LEARNERS or not isinstance(model.features[0], Terms):
+        return [rows]
+    by_class = [rows[task.truth[rows] == label] for label in np.unique(task.truth[rows])]
+    parts = ([own[turn % len(own) :: count] for own in by_class] for turn in range(count))
+    return [np.sort(np.concatenate(part)) for part in parts]
+
+
+def prepare(
+    task: Task, encoder: Encoder, rows: Ints, present: Ints, stop_rows: Ints | None
+) -> Lesson:
+    def encoded(rows: Ints) -> tuple[Any, Ints]:
+        rows = rows[np.isin(task.truth[rows], present)]
+        return encoder.transform(task.store, rows), np.searchsorted(present, task.truth[rows])
+
+    sequences = [block for block in encoder.blocks if isinstance(block, FittedSequences)]
+    return Lesson(
+        *encoded(rows),
+        weights=None,
+        labels=[task.classes[label] for label in present],
+        seed=task.seed,
+        stop_on=None if stop_rows is None else encoded(stop_rows),
+        words=sequences[0].words.names(task.store).to_list() if sequences else [],
+    )
+
+
+class Attempt(NamedTuple):
+    classifier: Any
+    converged: bool
+    seconds: float
+
+
+def learn(model: Declaration, lesson: Lesson, options: Mapping[str, Any]) -> Attempt:
+    started = time.perf_counter()
+    lacks_features = model.features and getattr(lesson.inputs, "shape", (1, 1))[1] == 0
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        classifier = (
+            guessing.commonest(lesson)
+            if lacks_features or len(lesson.labels) < 2
+            else model.learn(rebalanced(lesson, model.balance), **model.options, **options)
+        )
+    converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    return Attempt(classifier, converged, time.perf_counter() - started)
 
 
 def sample(rows: Ints, truth: Ints, most: int | None) -> Ints:
@@ -111,7 +155,7 @@ def sample(rows: Ints, truth: Ints, most: int | None) -> Ints:
     if most is None or len(rows) <= most:
         return rows
     by_class = [rows[truth[rows] == label] for label in np.unique(truth[rows])]
-    kept = [members[: max(5, len(members) * most // len(rows))] for members in by_class]
+    kept = [members[: max(5, round(len(members) * most / len(rows)))] for members in by_class]
     return np.sort(np.concatenate(kept))
 
 

@@ -98,3 +98,11 @@ def nbsvm(lesson: Lesson, C: float, beta: float, max_iter: int) -> Linear:
         coefficients.append(ratio * (beta * weights + (1 - beta) * np.abs(weights).mean()))
         biases.append(beta * machine.intercept_[0])
     return Linear.of(np.array(coefficients), np.array(biases))
+
+
+def mean(models: list[Linear]) -> Linear:
+    weights = sum(model.steps * model.step for model in models) / len(models)
+    return Linear.of(np.transpose(weights), np.mean([model.bias for model in models], axis=0))
+
+
+LINEAR_LEARNERS = (logistic, hinge_by_descent, svm, naive_bayes, nbsvm)

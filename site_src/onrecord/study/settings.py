@@ -132,6 +132,11 @@ class Publish(Section):
     cname: str | None = Field(default=None, pattern=r"^[\w.-]+$")
 
 
+class Compute(Section):
+    workers: int | None = Field(default=None, ge=1)
+    cluster: str | None = None
+
+
 class Settings(Section):
     format: Literal[1] = 1
     title: str = "A text classifier on record"
@@ -144,6 +149,7 @@ class Settings(Section):
     experiments: Experiments = Field(default_factory=Experiments)
     checks: Checks = Field(default_factory=Checks)
     reported: dict[str, Reported] = {}
+    compute: Compute = Field(default_factory=Compute)
     site: Site = Field(default_factory=Site)
     publish: Publish = Field(default_factory=Publish)
 

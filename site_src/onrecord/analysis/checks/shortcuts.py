@@ -158,7 +158,7 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
     counts, train = store.counts("words", 1), evidence.diagnostics.rows
-    columns = np.flatnonzero(store.group_frequency(counts.matrix[train], train) >= MIN_GROUPS)
+    columns = np.flatnonzero(store.is_widespread(counts.matrix[train], train))
     if not len(columns):
         return Finding("not-applicable", f"No token occurs in {MIN_GROUPS} training groups.")
     columns = columns[np.argsort(counts.keys[columns])]

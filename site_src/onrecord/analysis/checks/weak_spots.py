@@ -73,7 +73,7 @@ def weak_slice(evidence: Evidence) -> Finding:
     inside, outside = wrong[rows].mean(), class_error_rates(run.truth, wrong, ~rows)[rows].mean()
     return Finding(
         "fail" if inside - outside >= TELLING_EXCESS and inside >= 2 * outside else "note",
-        f"It is wrong about {percent(inside)} of the {rows.sum():,} test {public}, against "
+        f"It mislabels {percent(inside)} of the {rows.sum():,} test {public}, against "
         f"{percent(outside)} elsewhere at the same class mix. That allows for searching {search}.",
         (
             "Report that slice on its own, and train on more texts like it or keep the model "

@@ -1,0 +1,106 @@
+"""The manual's commands and examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import onrecord
+from corpora import results_of, rows, write_csv
+from onrecord.glossary import CHECKS
+from onrecord.models.presets import PRESETS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    ROOT / "README.md",
+    *ROOT.glob("docs/*.md"),
+    ROOT / "examples/README.md",
+    ROOT / "data/README.md",
+]
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def reviews(run, tmp_path):
+    write_csv(tmp_path / "reviews.csv", rows(300, ("neg", "pos")))
+    return tmp_path
+
+
+def follow(page, run, record=None):
+    """Run its commands and its Python, saving its Markdown as a record. Returns how many ran."""
+    steps = 0
+    for language, code in blocks(page):
+        if language == "console":
+            for line in code.splitlines():
+                assert run(*shlex.split(line.removeprefix("$ onrecord"))).exit_code == 0, line
+        elif language == "python":
+            exec(code, {})
+        elif language == "markdown" and record:
+            assert record.exists()
+            record.write_text(code, encoding="utf-8")
+        steps += language in ("console", "python")
+    return steps
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+def test_the_examples_build_a_site(run, reviews, page):
+    assert follow(page, run)
+    assert results_of(reviews / "site")["data"]["rows"] == 300
+
+
+def test_the_tutorial(run, reviews):
+    record = reviews / "study/decisions/DR-002-words-matter.md"
+    assert follow("docs/tutorial.md", run, record) == 5
+    record.write_text(record.read_text().replace(" > ", " < "))
+    assert run("build", "study").exit_code == 1
+
+
+def test_the_settings_template_and_claim_shown_in_the_manual(reviews):
+    shown = dict(blocks("docs/settings.md") + blocks("README.md"))
+    (reviews / "templates").mkdir()
+    for name, language in {
+        "onrecord.toml": "toml",
+        "templates/base.html": "jinja",
+        "index.md": "markdown",
+    }.items():
+        (reviews / name).write_text(shown[language], encoding="utf-8")
+    home = onrecord.build(reviews).site.read_text(encoding="utf-8")
+    assert "Scored on" in home
+    assert "It ranks texts better" in home
+
+
+def test_every_plot_and_table_in_the_manual_can_be_cited(study):
+    calls = re.findall(
+        r"`((?:plot|table)\([^`]*\))`", (ROOT / "docs/records.md").read_text(encoding="utf-8")
+    )
+    text = "\n\n".join(f"{{{{ {call} }}}}" for call in calls).replace(
+        '"unseen"', '"unseen", column="maker"'
+    )
+    (study / "index.md").write_text(text)
+    assert (
+        onrecord.build(study).site.read_text(encoding="utf-8").count("<figure")
+        == len(calls) + 1
+        > 15
+    )
+
+
+@pytest.mark.parametrize(("page", "names"), [("models", PRESETS), ("checks", CHECKS)])
+def test_every_model_and_check_is_documented(page, names):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
+def test_links(page):
+    for file, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
