@@ -11,7 +11,8 @@ from statistics import mean
 from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import CORPORA, UNSEEN, evaluation
-from onrecord.evaluation import Evaluation, choose_best
+from onrecord.evaluation import Evaluation
+from onrecord.experiments.choosing import choose_best
 from onrecord.experiments.entrants import Entrant
 from onrecord.experiments.training import Trainer, merit
 from onrecord.glossary import BASELINES, METRICS

@@ -17,12 +17,12 @@ from onrecord.corpus.loading import load_corpus
 from onrecord.corpus.scopes import scopes_of
 from onrecord.corpus.tokens import PLACEHOLDERS, RULES
 from onrecord.errors import InputError, suggestion
+from onrecord.experiments.choosing import choose_best, named_subject
 from onrecord.experiments.diagnostics import diagnose
 from onrecord.experiments.entrants import Entrant, enter_model, enter_predictions
 from onrecord.experiments.jobs import Job, run_jobs
 from onrecord.experiments.lab import Lab
 from onrecord.experiments.leak import measure_leak
-from onrecord.experiments.training import merit
 from onrecord.features.store import Store
 from onrecord.models.catalogue import declare_models
 from onrecord.models.declaration import Declaration
@@ -31,6 +31,7 @@ from onrecord.models.fitting import Task
 from onrecord.models.presets import PRESETS, PROBE
 from onrecord.results import DataCard, Figure, Results, Run
 from onrecord.study.fingerprint import corpus_key, model_files_key
+from onrecord.study.own_code import enter
 from onrecord.study.study import Study
 
 LIBRARIES = ("onrecord", "scikit-learn", "numpy", "scipy", "polars")
@@ -42,6 +43,9 @@ class Evaluation:
     cache: Cache
     corpus_key: str
     say: Callable[[str], None]
+
+    def __post_init__(self) -> None:
+        enter(self.study)
 
     @classmethod
     def of(cls, study: Study, say: Callable[[str], None]) -> "Evaluation":
@@ -111,8 +115,9 @@ class Evaluation:
             jobs["leak"] = Job(
                 "Measuring the oversampling leak", ("leak",), measure_leak, PROBE.features
             )
-        entrants = self.done(jobs) | outside
-        diagnostics, leak = entrants.pop("probe", None), entrants.pop("leak", None)
+        outcomes = self.done(jobs)
+        diagnostics, leak = outcomes.pop("probe", None), outcomes.pop("leak", None)
+        entrants = outcomes | outside
 
         self.say("Computing intervals, comparisons and checks")
         results = self.gathered(entrants)
@@ -130,10 +135,9 @@ class Evaluation:
     def gathered(self, entrants: dict[str, Entrant]) -> Results:
         corpus, settings = self.corpus, self.study.settings
         best = choose_best(entrants, corpus, settings.metric)
-        own = [n for n, e in entrants.items() if e.card.kind in ("estimator", "predictions")]
-        subject = best if settings.subject == "best" else settings.subject
-        subject = subject or (own[0] if len(own) == 1 or (own and not best) else best)
-        if subject is None:
+        if (
+            subject := named_subject(settings) or best or next(iter(settings.models), None)
+        ) is None:
             raise InputError("Every row is a test row, and the study has no predictions to score.")
         test, truth = corpus.test, corpus.truth[corpus.test]
         return Results(
@@ -153,15 +157,6 @@ class Evaluation:
             scopes=scopes_of(corpus),
             versions={"Python": python_version()} | {name: version(name) for name in LIBRARIES},
         )
-
-
-def choose_best(entrants: dict[str, Entrant], corpus: Corpus, metric: str) -> str | None:
-    standing = {
-        name: (merit(metric, corpus, e.trained.validation_rows, e.trained.validation), -e.card.cost)
-        for name, e in entrants.items()
-        if e.trained and e.card.kind != "baseline"
-    }
-    return max(standing, key=standing.__getitem__, default=None)
 
 
 def data_card(corpus: Corpus) -> DataCard:

@@ -25,6 +25,11 @@ def figure_id(prefix: str, *parts: str) -> str:
     return prefix
 
 
+def take(output: Output, places: Ints | Mask) -> Output:
+    scores = None if output.scores is None else output.scores[places]
+    return Output(output.predicted[places], scores, output.probabilistic)
+
+
 class Origin(NamedTuple):
     """Enough to compute an estimate again, and so to pair it with another."""
 
@@ -68,9 +73,7 @@ class Run:
         places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
         if not np.array_equal(self.rows[places], rows):
             return None
-        scores = None if self.output.scores is None else self.output.scores[places]
-        output = Output(self.output.predicted[places], scores, self.output.probabilistic)
-        return Run(self.title, self.family, rows, self.truth[places], output)
+        return Run(self.title, self.family, rows, self.truth[places], take(self.output, places))
 
     def forecasts(self, positive: int | None) -> tuple[Mask, Floats]:
         """Whether each forecast, of the positive or the top class, came true; and its chance."""

@@ -24,6 +24,8 @@ def decimals(value: float, signed: bool = False, places: int = 3) -> str:
 
 
 def percent(share: float) -> str:
+    if 0 < min(share, 1 - share) < 0.0001:
+        return "under 0.01%" if share < 0.5 else "over 99.99%"
     places = 1 if 0 < share < 0.0995 or 0.99 < share < 1 else 0
     return f"{share:.{places + (0 < min(share, 1 - share) < 0.0005)}%}".replace(".0%", "%")
 

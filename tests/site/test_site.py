@@ -98,6 +98,7 @@ def test_nothing_private_is_published_and_the_local_copy_shows_mistakes(tmp_path
         row |= {"text": f"{row['text']} {email} or {phone}", "contact": f"{email} {phone}"}
     for row in records[:5]:
         row |= {"text": f"{row['text']} Zebulon Quixley", "thread": "secret-thread"}
+    records[9]["label"] = f"a misaligned row from {email}"
     study = write_study(tmp_path, records, data={"group": "thread"}, models={})
     onrecord.build(study)
     published = b"\n".join(files_in(study / "site").values()).decode(errors="replace").lower()

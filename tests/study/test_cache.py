@@ -50,8 +50,6 @@ def test_changed_data_or_software_is_never_served_from_the_cache(run, study, mon
 
 
 def test_a_change_to_the_studys_own_code_refits_its_estimator(tmp_path):
-    from corpora import onrecord_process
-
     study = write_study(tmp_path, rows(100), models={"mine": {"estimator": "own:model"}, "sgd": {}})
     (study / "own.py").write_text(
         "from sklearn.dummy import DummyClassifier as D\nfrom answer import ANSWER\nmodel "
@@ -59,7 +57,7 @@ def test_a_change_to_the_studys_own_code_refits_its_estimator(tmp_path):
     )
     for answer, recall in (("ham", 1), ("spam", 0)):
         (study / "answer.py").write_text(f"ANSWER = {answer!r}")
-        assert onrecord_process("build", study).returncode == 0
+        onrecord.build(study)
         assert results_of(study / "site")["figures"]["mine.label.ham.recall"]["value"] == recall
 
 

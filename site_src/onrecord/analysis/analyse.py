@@ -7,8 +7,10 @@ from onrecord.analysis.evidence import Evidence
 from onrecord.analysis.model_facts import capped, model_figures, prevalence_figure
 from onrecord.analysis.scores import run_figures
 from onrecord.comparing import Comparer
+from onrecord.experiments.choosing import validation_scores
 from onrecord.experiments.entrants import Entrant
-from onrecord.results import Origin, Run
+from onrecord.glossary import METRICS
+from onrecord.results import Figure, Origin, Run
 
 
 def analyse(evidence: Evidence, entrants: dict[str, Entrant]) -> None:
@@ -17,7 +19,7 @@ def analyse(evidence: Evidence, entrants: dict[str, Entrant]) -> None:
     figures.update(data_figures(corpus, results.scopes))
     overlapping = corpus.duplicates.copies_of(~corpus.is_test)[corpus.test]
     for name, entrant in entrants.items():
-        figures.update(model_figures(entrant, corpus, results.metric))
+        figures.update(model_figures(entrant, corpus))
         if corpus.positive is not None:
             figures[f"{name}.precision_at_prevalence"] = prevalence_figure(results, name, settings)
         if corpus.positive is not None and entrant.card.kind in ("preset", "estimator"):
@@ -37,6 +39,13 @@ def analyse(evidence: Evidence, entrants: dict[str, Entrant]) -> None:
     for name in results.runs:
         figures.update(run_figures(results, name))
     if evidence.diagnostics:
+        for name, score in validation_scores(entrants, corpus, results.metric).items():
+            about = (
+                f"{results.runs[name].title}: {METRICS[results.metric].title} on validation rows"
+            )
+            figures[f"{name}.validation.{results.metric}"] = Figure.of(score, about)._replace(
+                kind="setting"
+            )
         for name, rows in evidence.diagnostics.training_rows.items():
             figures[f"{name}.train_rows"] = count(f"{results.runs[name].title}: rows fitted", rows)
         results.label_issues = mistakes.label_issues(evidence)

@@ -8,11 +8,9 @@ import numpy as np
 from onrecord.analysis.scores import Figures
 from onrecord.corpus.corpus import Corpus
 from onrecord.experiments.entrants import Entrant
-from onrecord.experiments.training import sample_of
-from onrecord.glossary import COSTS, METRICS
+from onrecord.glossary import COSTS
 from onrecord.models.trained import POOLED
 from onrecord.results import Figure, Kind, Results, Run, figure_id
-from onrecord.stats.metrics import point
 from onrecord.stats.operating import capped_threshold, negatives_needed, precision_at_prevalence
 from onrecord.stats.values import Output
 from onrecord.study.settings import Experiments
@@ -26,7 +24,7 @@ COST_KINDS: dict[str, Kind] = {
 }
 
 
-def model_figures(entrant: Entrant, corpus: Corpus, metric: str) -> Figures:
+def model_figures(entrant: Entrant, corpus: Corpus) -> Figures:
     name, title, trained = entrant.card.name, entrant.card.title, entrant.trained
     for cost, kind in COST_KINDS.items():
         value = entrant.costs.get(cost)
@@ -42,13 +40,6 @@ def model_figures(entrant: Entrant, corpus: Corpus, metric: str) -> Figures:
         yield f"{name}.stability", Figure("share", about, "a half is chance", entrant.stability)
     if trained is None or not len(corpus.train):
         return
-    rows = trained.validation_rows
-    value = point(metric, sample_of(corpus, rows), trained.validation)
-    about, method = (
-        f"{title}: {METRICS[metric].title} on validation rows",
-        "used to choose, so it flatters",
-    )
-    yield f"{name}.validation.{metric}", Figure("setting", about, method, value, n=len(rows))
     for domain, member in trained.members.items():
         prefix = (
             name if domain == POOLED else figure_id(name, "domain", corpus.domain_names[domain])

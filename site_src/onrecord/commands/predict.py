@@ -16,7 +16,8 @@ from onrecord.corpus.reading.table import Table
 from onrecord.corpus.sources import reader_for, text_columns
 from onrecord.corpus.tokens import tokenise
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.evaluation import Evaluation, choose_best
+from onrecord.evaluation import Evaluation
+from onrecord.experiments.choosing import choose_best, named_subject
 from onrecord.features.store import Store
 from onrecord.models.trained import POOLED, Trained
 from onrecord.study.settings import Data
@@ -31,11 +32,10 @@ class Predictor:
     @classmethod
     def of(cls, evaluation: Evaluation, name: str | None) -> "Predictor":
         settings, declared = evaluation.study.settings, evaluation.declared
-        name = name or (settings.subject if settings.subject in declared else None)
-        own = [n for n, model in settings.models.items() if model.estimator is not None]
-        name = name or (own[0] if len(own) == 1 else "best")
+        subject = named_subject(settings)
+        name = name or (subject if subject in declared else "best")
         if name == "best":
-            entrants = {name: evaluation.entrant(name) for name in declared}
+            entrants = evaluation.done({name: evaluation.model_job(name) for name in declared})
             name = choose_best(entrants, evaluation.corpus, settings.metric)
         if name is None or (name in settings.models and name not in declared):
             raise InputError("A file of predictions cannot label new rows. Name a trained --model.")

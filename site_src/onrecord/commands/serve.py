@@ -1,6 +1,5 @@
 """`onrecord serve`: the local copy on loopback, rebuilt and reloaded at every save."""
 
-import sys
 import threading
 import traceback
 import uuid
@@ -40,7 +39,6 @@ class Preview:
         self.data: list[Path] = []
 
     def rebuild(self) -> None:
-        forget_modules(self.folder)
         try:
             study = Study.open(self.folder)
             self.data = [path.resolve() for path in study.input_paths() if path.exists()]
@@ -68,14 +66,6 @@ class Preview:
         watched = {self.folder.resolve(), *(p if p.is_dir() else p.parent for p in self.data)}
         for _ in watch(*watched, watch_filter=self.is_source, step=20):
             self.rebuild()
-
-
-def forget_modules(folder: Path) -> None:
-    """So that an edit to the study's own code takes effect."""
-    for name, module in list(sys.modules.items()):
-        file, top = getattr(module, "__file__", None), folder.resolve() / name.partition(".")[0]
-        if file and (Path(file).is_relative_to(top) or Path(file) == top.with_suffix(".py")):
-            del sys.modules[name]
 
 
 class Handler(SimpleHTTPRequestHandler):

@@ -31,5 +31,6 @@ def freeze_split(study: Study, corpus: Corpus) -> Iterator[str]:
     make_ignored_folder(folder)
     (folder / MARK).touch()
     for part, members in (("train", corpus.train), ("test", corpus.test)):
-        rows[members].write_csv(folder / f"{part}.csv")
+        # Without its labels, the test set cannot be trained on or handed back as the answers.
+        rows[members].drop(["label"] if part == "test" else []).write_csv(folder / f"{part}.csv")
         yield f"Wrote {folder / f'{part}.csv'}: {counted(len(members), 'row')}, with ids and texts."

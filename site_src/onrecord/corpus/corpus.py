@@ -1,6 +1,7 @@
 """The rows of a study, in an order that depends on their content alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -54,11 +55,13 @@ class Corpus:
     def train(self) -> Ints:
         return np.flatnonzero(~self.is_test & ~self.is_dropped)
 
-    def folds(self, rows: Ints, groups: Ints | None = None) -> Ints:
-        """Validation folds of these rows, which keep groups whole."""
+    @cached_property
+    def folds(self) -> Ints:
+        """Each row's validation fold. Groups stay whole, and test rows are in none."""
+        rows, folds = self.train, np.full(len(self.truth), -1)
         strata = stratify(self.truth[rows], self.texts.domains[rows])
-        kept_whole = self.groups[rows] if groups is None else groups
-        return deal(kept_whole, strata, self.content[rows], self.seed + 1)
+        folds[rows] = deal(self.groups[rows], strata, self.content[rows], self.seed + 1)
+        return folds
 
 
 def stratify(truth: Ints, domains: Ints) -> Ints:

@@ -1,20 +1,23 @@
 """From the values in a label column to a fixed list of classes."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 import polars as pl
 
+from onrecord.corpus.folds import FOLDS
 from onrecord.errors import InputError, listed, suggestion
 from onrecord.limits import MAX_CLASSES
 
 POSITIVE_NAMES = ("1", "+1", "true", "yes", "pos", "positive")
+NOT_A_NAME = r"(?s).{31}|(\s+\S+){3}|@|(\d\D{0,3}){7}|[。、]"
 INTEGER = re.compile(r"[-+]?\d+")
 FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
 
 
 def tidy(label: str) -> str:
-    return re.sub(r"^([-+]?\d+)\.0+$", r"\1", label.strip())
+    return re.sub(r"^([-+]?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", label).strip())
 
 
 def identity(label: str) -> str:
@@ -37,6 +40,19 @@ def in_order(labels: list[str]) -> list[str]:
     if all(map(INTEGER.fullmatch, labels)):
         return sorted(labels, key=lambda label: (int(label), label))
     return sorted(labels, key=str.casefold)
+
+
+def count_labels(labels: pl.Series) -> dict[str, int]:
+    counts = dict(labels.value_counts().iter_rows())
+    return {label: counts[label] for label in in_order(list(counts))}
+
+
+def publishable(labels: pl.Series) -> pl.Series:
+    """A misaligned row puts someone's text in the label column, and it must not reach the site."""
+    label = pl.first()
+    is_stray = (pl.len().over(label) < FOLDS) & label.str.contains(NOT_A_NAME)
+    hidden = pl.when(is_stray).then(pl.lit("(stray text)")).otherwise(label)
+    return labels.to_frame().select(hidden).to_series()
 
 
 def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:

@@ -11,7 +11,14 @@ from onrecord.corpus.corpus import Corpus, Texts, stratify
 from onrecord.corpus.duplicates import Duplicates, find_duplicates
 from onrecord.corpus.folds import FOLDS, merge_groups
 from onrecord.corpus.identity import checked_ids, content_keys, ids_from_content
-from onrecord.corpus.labels import choose_positive, in_order, merge_spellings, refuse_other_tasks
+from onrecord.corpus.labels import (
+    choose_positive,
+    count_labels,
+    in_order,
+    merge_spellings,
+    publishable,
+    refuse_other_tasks,
+)
 from onrecord.corpus.reading.table import GIVEN_DOMAIN, GIVEN_LABEL, GIVEN_PART, Table
 from onrecord.corpus.sources import gather, text_columns
 from onrecord.corpus.split import Splitter, supplied_test
@@ -29,15 +36,17 @@ def load_corpus(study: Study) -> Corpus:
     table = gather(study)
     data = resolve_columns(table, study.settings.data)
     rows = Rows.prepare(table, data)
-    labels_read = rows.label_counts()
-    rows.set_aside(rows.column(LABEL) == "", "with no label")
+    labels = rows.column(LABEL)
+    rows.set_aside(labels == "", "with no label")
     is_empty = table.frame.select(pl.all_horizontal(pl.col(data.text) == "")).to_series()
     rows.set_aside(is_empty, "with no text")
-    labels_read = {label: n for label, n in labels_read.items() if label in rows.label_counts()}
     if table.frame.is_empty():
         raise InputError(f"{table.name}: no row has both a text and a label.")
     where = f"{table.name}: column {data.label!r}" if data.label else table.name
     refuse_other_tasks(rows.column(LABEL), data.label in table.list_columns, where)
+    labels_read = count_labels(
+        publishable(labels.filter(labels.is_in(rows.column(LABEL).implode())))
+    )
     while (corpus := assemble(study, rows, labels_read)) is None:
         pass
     return corpus
@@ -73,10 +82,6 @@ class Rows:
     def column(self, name: str) -> pl.Series:
         return self.table.frame[name]
 
-    def label_counts(self) -> dict[str, int]:
-        counts = dict(self.column(LABEL).value_counts().iter_rows())
-        return {label: counts[label] for label in in_order([label for label in counts if label])}
-
     def set_aside(self, unfit: pl.Series | Mask, reason: str) -> bool:
         unfit = pl.Series(unfit)
         if count := int(unfit.sum()):
@@ -95,7 +100,7 @@ def given_or_read(table: Table, given: str, column: str | None) -> pl.Series:
 def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | None:
     """The corpus, or None if some class had to be set aside first."""
     table, data, notes = rows.table, rows.data, list[str]()
-    counts = rows.label_counts()
+    counts = count_labels(rows.column(LABEL))
     classes = list(counts)
     if len(classes) < 2:
         raise InputError(
@@ -152,8 +157,8 @@ def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | 
 
 
 def set_aside_classes(rows: Rows, unfit: Mask, truth: Ints, lack: str) -> bool:
-    names = [label for label, is_unfit in zip(rows.label_counts(), unfit, strict=True) if is_unfit]
-    which = counted(len(names), "class", "classes")
+    names = count_labels(publishable(rows.column(LABEL).filter(unfit[truth])))
+    which = counted(int(unfit.sum()), "class", "classes")
     return rows.set_aside(unfit[truth], f"in {which} with {lack} ({listed(names, 5)})")
 
 

@@ -17,6 +17,8 @@ from onrecord.study.settings import Label, Section
 from onrecord.study.study import Study, parse_section
 from onrecord.wording import counted
 
+ANSWER_COLUMNS = ("prediction", "predicted", "predicted_label", "pred", "y_pred", "label")
+
 
 class Outside(Section):
     """The options of a model that is a file of predictions."""
@@ -55,10 +57,12 @@ def outside_output(study: Study, name: str, corpus: Corpus) -> tuple[Output, flo
         classes[identity(theirs)] = [identity(c) for c in corpus.classes].index(identity(ours))
 
     scores, probabilistic = read_scores(table, classes, corpus)
-    if column := table.find("label") or table.find("prediction"):
+    if column := next(filter(None, map(table.find, ANSWER_COLUMNS)), None):
         predicted = read_labels(table, column, classes, name)
         if scores is not None and table.find("score") and corpus.positive is not None:
             scores = undo_confidence(scores, predicted, corpus.positive)
+        if column == table.find("label") and np.array_equal(predicted, corpus.truth[corpus.test]):
+            refuse_copied_truth(table, column, classes, predicted, scores)
         return Output(predicted, scores, probabilistic), None
     if scores is None:
         raise InputError(
@@ -113,6 +117,28 @@ def read_labels(table: Table, column: str, classes: dict[str, int], name: str) -
             f'labels = {{ LABEL_0 = "{next(iter(classes))}" }}.'
         )
     return predicted
+
+
+def refuse_copied_truth(
+    table: Table, column: str, classes: dict[str, int], truth: Ints, scores: Floats | None
+) -> None:
+    """A flawless label column beside other answers is the true label, left in by mistake."""
+    rivals = [
+        other
+        for other in table.columns
+        if other != column and all(identity(v) in classes for v in table.frame[other].unique())
+    ]
+    if scores is not None:
+        own = (
+            scores[truth == k, k].min() < scores[truth != k, k].max(initial=-np.inf)
+            for k in np.unique(truth)
+        )
+        rivals += ["its scores"] if any(own) and (scores.argmax(axis=1) != truth).any() else []
+    if rivals:
+        raise InputError(
+            f"{table.name}: column {column!r} matches the truth in every row, unlike "
+            f"{listed(rivals)}. Remove the true labels, or name the model's column `prediction`."
+        )
 
 
 def read_numbers(table: Table, column: str) -> Floats:

@@ -4,9 +4,10 @@ import polars as pl
 
 from onrecord.corpus.reading.formats import Reader
 from onrecord.corpus.reading.layout import read_sources
-from onrecord.corpus.reading.table import GIVEN_PART, Table, from_frame, stack
+from onrecord.corpus.reading.table import GIVEN_PART, Table, from_frame, normalised, stack
 from onrecord.errors import InputError
 from onrecord.limits import MAX_TEXT_CHARACTERS
+from onrecord.study.own_code import import_object
 from onrecord.study.settings import Data
 from onrecord.study.study import Study
 
@@ -25,7 +26,7 @@ def gather(study: Study) -> Table:
     if data.files:
         main.append(read_sources(data.files, study, reader_for(data)))
     if data.function:
-        main.append(from_frame(call(study, data.function), data.function))
+        main.append(from_frame(call(data.function), data.function))
     if frame is not None:
         main.append(from_frame(frame, "the frame"))
     if data.test:
@@ -43,8 +44,8 @@ def gather(study: Study) -> Table:
     return stack(main + [table.with_constant(GIVEN_PART, "test") for table in test])
 
 
-def call(study: Study, function: str) -> object:
-    load = study.import_object(function)
+def call(function: str) -> object:
+    load = import_object(function)
     try:
         return load()
     except Exception as error:
@@ -52,7 +53,7 @@ def call(study: Study, function: str) -> object:
 
 
 def text_columns(table: Table, names: list[str]) -> pl.DataFrame:
-    """The texts with one kind of line break and no padding, however the file was saved."""
+    """The texts with one kind of line break and accent, and no padding, however they were saved."""
     texts = table.frame[names].select(pl.all().str.replace_all(r"\r\n?", "\n").str.strip_chars())
     for column in texts:
         if len(too_long := (column.str.len_chars() > MAX_TEXT_CHARACTERS).arg_true()):
@@ -60,4 +61,4 @@ def text_columns(table: Table, names: list[str]) -> pl.DataFrame:
                 f"{table.place(too_long[0])}: a text is longer than the limit of "
                 f"{MAX_TEXT_CHARACTERS:,} characters. Cut it into parts."
             )
-    return texts
+    return pl.DataFrame([normalised(column, "NFC") for column in texts])

@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from onrecord.arrays import Ints, Keys, block_edges, mix, offsets_of, spans
+from onrecord.corpus.reading.table import normalised
 
 SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar")
 UNSPACED = "[" + "".join(rf"\p{{Script={script}}}" for script in SCRIPTS) + "]"
@@ -93,13 +94,15 @@ def string_keys(strings: pl.Series) -> Keys:
 
 
 def token_lists(texts: pl.Series, kind: str) -> pl.LazyFrame:
-    unusual = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
-    if len(unusual):  # ASCII is already normal, and normalising is slow
-        texts = texts.clone().scatter(unusual, texts[unusual].str.normalize("NFKC"))
     text = pl.first().str.to_lowercase()
     for pattern, replacement in RULES[kind]["replace"]:
         text = text.str.replace_all(pattern, replacement)
-    return texts.to_frame().lazy().select(text.str.extract_all(RULES[kind]["token"]))
+    return (
+        normalised(texts, "NFKC")
+        .to_frame()
+        .lazy()
+        .select(text.str.extract_all(RULES[kind]["token"]))
+    )
 
 
 def tokenise(texts: pl.DataFrame, kind: str) -> Tokens:

@@ -103,7 +103,16 @@ def leaky_columns(lab: Lab) -> list[tuple[str, Ints]]:
             own = corpus.groups[lab.train]
             named = np.where(values > 0, values, -1 - own)
             merged = merge_groups(named, own)
-            found.append(
-                (column.name, merged if np.bincount(merged).max() < len(own) / 3 else named)
-            )
-    return sorted(found, key=lambda pair: pair[0])[:MOST_COLUMNS]
+            groups = merged if np.bincount(merged).max() < len(own) / 3 else named
+            found.append((-label_agreement(named, truth), column.name, groups))
+    return [
+        (name, groups) for *_, name, groups in sorted(found, key=lambda one: one[:2])[:MOST_COLUMNS]
+    ]
+
+
+def label_agreement(values: Ints, truth: Ints) -> int:
+    """How many more neighbours with one value share a label than chance would have it."""
+    order = np.argsort(values, kind="stable")
+    same_value, same_label = np.diff(values[order]) == 0, np.diff(truth[order]) == 0
+    by_chance = np.sum((np.bincount(truth) / len(truth)) ** 2)
+    return round(float(np.sum(same_value * (same_label - by_chance))))

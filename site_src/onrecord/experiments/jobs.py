@@ -55,17 +55,19 @@ def run_jobs(
             for job in sent.values():
                 prepare(job, lab)
             list(warming)
-            shipped = without_texts(lab)
-            for job in sent.values():
-                say(job.step)
-            yield from parallel(
-                joblib.delayed(perform)(n, j.work, shipped) for n, j in sent.items()
-            )
+            yield from parallel(dispatch(sent, without_texts(lab), say))
     for name, job in jobs.items():
         if name not in sent:
             say(job.step)
             prepare(job, lab)
             yield perform(name, job.work, lab)
+
+
+def dispatch(jobs: dict[str, Job], lab: Lab, say: Callable[[str], None]) -> Iterator[Any]:
+    """Last first, so that the quick baselines fill the gaps at the end."""
+    for name, job in reversed(jobs.items()):
+        say(job.step)
+        yield joblib.delayed(perform)(name, job.work, lab)
 
 
 def prepare(job: Job, lab: Lab) -> None:
@@ -82,7 +84,7 @@ def without_texts(lab: Lab) -> Lab:
 
 @contextmanager
 def pool(cluster: str | None, workers: int) -> Iterator[joblib.Parallel]:
-    options = {"return_as": "generator_unordered", "batch_size": 1}
+    options = {"return_as": "generator_unordered", "batch_size": 1, "pre_dispatch": "n_jobs"}
     if cluster is None:
         with joblib.Parallel(workers, **options) as parallel:
             yield parallel
@@ -92,7 +94,7 @@ def pool(cluster: str | None, workers: int) -> Iterator[joblib.Parallel]:
     from distributed import Client
 
     try:
-        client = Client(cluster, timeout=CONNECT_SECONDS)
+        client = Client(cluster, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {cluster}. Start one, or take `cluster` out "

@@ -32,7 +32,7 @@ def measure_leak(lab: Lab) -> Leak:
         lab.with_truth(noise), "control", "The same on random labels"
     )
 
-    held = lab.corpus.folds(lab.train) == 0
+    held = lab.corpus.folds[lab.train] == 0
     train = lab.train[~held][oversampled(lab.task.truth[lab.train[~held]], lab.task.seed)]
     after = both_scores(lab, "after", "Oversampled after the split", train, lab.train[held])
     return Leak(before | after | control, copied_share)

@@ -13,6 +13,7 @@ from onrecord.models.calibration import Calibration
 from onrecord.models.declaration import Declaration
 from onrecord.models.fitting import Fit, Task, fit, judge_rows, sample
 from onrecord.models.trained import POOLED, Member, Rule, Trained, merged, owners_of
+from onrecord.results import take
 from onrecord.stats.metrics import point
 from onrecord.stats.operating import best_threshold
 from onrecord.stats.values import Output, Sample
@@ -71,10 +72,7 @@ class Trainer:
         for domain, own in subsets.items():
             members[domain], validated = self.settle(model, own)
             mine = owners_of(domains[validated.rows], list(subsets)) == domain
-            scores = validated.output.scores
-            assert scores is not None
-            output = Output(validated.output.predicted[mine], scores[mine], True)
-            parts.append((validated.rows[mine], output))
+            parts.append((validated.rows[mine], take(validated.output, mine)))
         return Trained(members, *merged(parts), notes)
 
     def can_stand_alone(self, rows: Ints) -> bool:
@@ -97,7 +95,7 @@ class Trainer:
     def validate(
         self, model: Declaration, rows: Ints, candidates: list[dict[str, Any]]
     ) -> Validated:
-        folds = self.corpus.folds(rows)
+        folds = self.corpus.folds[rows]
         is_small = len(rows) <= min(ALL_FOLDS_ROWS, ALL_FOLDS_CELLS / len(self.task.classes))
         turns = np.unique(folds)[: None if is_small and not model.stops_early else 1]
         held_out, judged = [], []

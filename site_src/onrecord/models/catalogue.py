@@ -15,6 +15,7 @@ from onrecord.models import neural
 from onrecord.models.declaration import Declaration
 from onrecord.models.estimators import Input, declare_estimator
 from onrecord.models.presets import PRESETS
+from onrecord.study.own_code import import_object
 from onrecord.study.settings import Model, Section
 from onrecord.study.study import Study, parse_section
 
@@ -79,7 +80,7 @@ def declare(name: str, model: Model, study: Study, corpus: Corpus) -> Declaratio
     where, given = f"[models.{name}]", model.model_extra or {}
     if model.estimator is not None:
         is_path = isinstance(model.estimator, str)
-        estimator = study.import_object(model.estimator) if is_path else model.estimator
+        estimator = import_object(model.estimator) if is_path else model.estimator
         reads = parse_section(EstimatorOptions, given, where).input
         declared = declare_estimator(name, estimator, reads)
     elif (preset := model.preset or name) in PRESETS:

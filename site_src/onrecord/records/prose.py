@@ -78,7 +78,6 @@ class Writer:
             del tokens[first : first + 3]
         contents = anchor_headings(tokens)
         html = to_html(tokens).replace(Markup("<table>"), Markup('<table tabindex="0">'))
-        html = html.replace(Markup("<pre>"), Markup('<pre tabindex="0">'))
         words = " ".join(sorted(set(re.findall(r"\w+", self.document.body.lower()))))
         return Prose(title, html, contents, summary_of(tokens), words)
 

@@ -20,7 +20,8 @@ def files_under(path: Path) -> Iterator[Path]:
         subfolders[:] = sorted(
             name
             for name in subfolders
-            if not name.startswith((".", "__")) and not Path(folder, name, "pyvenv.cfg").exists()
+            if not name.startswith((".", "__pycache__", "__MACOSX"))
+            and not Path(folder, name, "pyvenv.cfg").exists()
         )
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 

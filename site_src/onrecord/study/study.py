@@ -1,8 +1,6 @@
 """Opening a study and checking its settings."""
 
-import importlib
 import os
-import sys
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -61,17 +59,6 @@ class Study:
     def own(self, name: str) -> Path | None:
         """One of the study's optional files or folders, if it has it."""
         return self.folder / name if not self.is_report and (self.folder / name).exists() else None
-
-    def import_object(self, import_path: str) -> Any:
-        """What `package.module:name` refers to, looking in the study's folder first."""
-        module, _, name = import_path.rpartition(":" if ":" in import_path else ".")
-        folder = str(self.folder.resolve())
-        if folder not in sys.path:
-            sys.path.insert(0, folder)
-        try:
-            return getattr(importlib.import_module(module), name)
-        except Exception as error:
-            raise InputError(f"Could not import {import_path!r}: {error!r}") from error
 
 
 def parse_section(section: type[S], values: Mapping[str, Any], origin: str) -> S:

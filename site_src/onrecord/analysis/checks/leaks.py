@@ -24,7 +24,7 @@ def duplicates(evidence: Evidence) -> Finding:
     exact = rows - len(np.unique(corpus.duplicates.original))
     facts = (
         f"Of {rows:,} rows, {exact:,} repeat another token for token and {repeats - exact:,} "
-        "nearly do. Copies are kept, but never on both sides of a split."
+        "nearly do. Copies are kept, but no model here is trained on a copy of a test row."
     )
     if repeats > rows / 2:
         remedy = (

@@ -15,6 +15,7 @@ from typing import Any
 import polars as pl
 
 from onrecord.corpus.reading.grid import TITLE_ROWS, Row, from_grid
+from onrecord.corpus.reading.names import is_conventional
 from onrecord.corpus.reading.table import Table, from_records, make_table
 from onrecord.errors import InputError
 from onrecord.limits import MAX_JSON_DEPTH, MAX_PACKING_RATIO, MAX_UNPACKED_BYTES
@@ -22,6 +23,7 @@ from onrecord.study.text_files import decode
 from onrecord.wording import counted, size
 
 DIALECT_SAMPLE = 40_000
+NO_DELIMITER = "\0"  # for a table of one column; the text holds none by then
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 LINE_BREAK = re.compile(r"\r\n?|\n")
 JSON_START = re.compile(r'\s*(\{\s*"|\[\s*(\{|"|\[\s*\d|\]\s*$))')
@@ -43,14 +45,15 @@ class Reader:
             return self.read_workbook(raw, path)
         text = decode(raw, path, self.encoding)
         del raw
-        if "\0" in text:
+        if text.count("\0") > len(text) / 20:
             raise InputError(f"{path} is not a table or text: it holds binary data.")
+        text = text.replace("\0", "")  # the padding that some exports leave
         if JSON_START.match(text):
             return from_records(json_records(text, path), path.name)
         is_declared = TABLE_SUFFIXES & {suffix.lower() for suffix in path.suffixes}
         if may_be_lines and not is_declared and not is_tab_separated(text):
             return read_lines(text, path)
-        return from_grid(delimited_rows(text, path), path.name, self.header, self.named)
+        return from_grid(delimited_rows(text, path, self.named), path.name, self.header, self.named)
 
     def read_workbook(self, raw: bytes, path: Path) -> Table:
         import fastexcel
@@ -131,16 +134,24 @@ def dialect_sample(text: str) -> str:
     return "".join(before[may_be_title:]) + after
 
 
-def delimited_rows(text: str, path: Path) -> list[Row]:
+def dialect_of(text: str, path: Path, named: Collection[str]) -> Any:
     import clevercsv
 
-    if not text.strip():
-        raise InputError(f"{path} is empty.")
+    first_line = LINE_BREAK.split(text, maxsplit=1)[0].strip('"')
+    if is_conventional(first_line) or first_line in named:
+        return csv.excel  # the header of a single column, where there is no delimiter to find
     dialect = clevercsv.Sniffer().sniff(dialect_sample(text), delimiters=[",", ";", "\t", "|"])
     if dialect is None:
         raise InputError(f"{path}: its delimiter is unclear. Save it as comma-separated values.")
+    dialect.delimiter = dialect.delimiter or NO_DELIMITER
+    return dialect.to_csv_dialect()
+
+
+def delimited_rows(text: str, path: Path, named: Collection[str]) -> list[Row]:
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
     csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(io.StringIO(text, newline=""), dialect.to_csv_dialect(), strict=True)
+    reader = csv.reader(io.StringIO(text, newline=""), dialect_of(text, path, named), strict=True)
     rows: list[Row] = []
     line = 1
     try:

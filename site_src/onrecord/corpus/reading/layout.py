@@ -24,7 +24,8 @@ from onrecord.study.text_files import decode
 from onrecord.wording import counted
 
 NOT_DATA = re.compile(
-    r"^[._]|^~\$|readme|licen[cs]e|^(thumbs\.db|desktop\.ini|labels\.txt)$", re.IGNORECASE
+    r"(readme|licen[cs]e)(\.\w+)?|.*\.readme\b.*|~\$.*|thumbs\.db|desktop\.ini|labels\.txt",
+    re.IGNORECASE,
 )
 
 
@@ -66,8 +67,10 @@ def is_split(paths: list[Path]) -> bool:
 
 
 def read_folder(folder: Path, reader: Reader) -> Table:
-    visible = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    paths = [path for path in visible if not NOT_DATA.search(path.name)]
+    visible = sorted(
+        path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX"))
+    )
+    paths = [path for path in visible if path.is_dir() or not NOT_DATA.fullmatch(path.name)]
     if is_split(paths):
         paths = [path for path in paths if part_named_by(path)]
     elif sum(path.is_dir() for path in paths) > 1:
@@ -76,7 +79,9 @@ def read_folder(folder: Path, reader: Reader) -> Table:
         raise InputError(f"{folder} holds no data.")
     table = read_paths(paths, reader)
     if stray := len(visible) - len(paths):
-        table.notes.append(f"Passed over {counted(stray, 'file')} beside the data.")
+        table.notes.append(
+            f"Passed over {counted(stray, 'file or folder', 'files or folders')} beside the data."
+        )
     return table
 
 
@@ -99,12 +104,16 @@ def read_paths(paths: list[Path], reader: Reader) -> Table:
 
 def read_texts(folder: Path, reader: Reader) -> Table:
     """A folder with one text in each file."""
-    files = [file for file in files_under(folder) if not NOT_DATA.match(file.name)]
+    found = list(files_under(folder))
+    files = [file for file in found if not NOT_DATA.fullmatch(file.name)]
     columns = {
         "id": [f"{folder.name}/{file.relative_to(folder).as_posix()}" for file in files],
         "text": [decode(file.read_bytes(), file, reader.encoding) for file in files],
     }
-    return make_table(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), folder.name)
+    table = make_table(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), folder.name)
+    if stray := len(found) - len(files):
+        table.notes.append(f"{folder.name}: passed over {counted(stray, 'file')} such as a README.")
+    return table
 
 
 def shared_start(lists: list[list[str]]) -> int:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -68,6 +68,16 @@ def as_strings(column: pl.Series) -> pl.Series:
     elif column.dtype.is_float():
         column = column.fill_nan(None)
     return column.cast(pl.String).fill_null("").alias(column.name.strip())
+
+
+def normalised(column: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
+    """ASCII is already normal, and normalising is slow."""
+    others = (column.str.len_bytes() != column.str.len_chars()).arg_true()
+    return (
+        column.clone().scatter(others, column[others].str.normalize(form))
+        if len(others)
+        else column
+    )
 
 
 def cell_text(value: Any) -> str:

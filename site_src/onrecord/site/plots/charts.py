@@ -111,7 +111,8 @@ class Charts:
             self._axes.plot([given] * 2, wilson_limits(observed, rows), color=SERIES[0], lw=1)
             self._axes.plot(given, observed, "o", color=SERIES[0], ms=5, clip_on=False)
         caption = (
-            f"{run.title}: probabilities against what happened, with 95% intervals. "
+            f"{run.title}: probabilities against what happened, with 95% intervals that "
+            "ignore groups. "
             "Points on the diagonal mean what they say."
         )
         return caption, f"Reliability plot. {self._listing(runs, 'brier')}"
@@ -135,7 +136,7 @@ class Charts:
             colour = SERIES[0] if name == results.subject else MUTED if is_baseline else INK
             if figure.value is not None:
                 self._axes.plot(
-                    [figure.low or figure.value, figure.high or figure.value],
+                    np.array([figure.low, figure.high], dtype=float),
                     [place] * 2,
                     color=colour,
                 )
