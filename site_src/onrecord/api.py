@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from onrecord import pipeline
@@ -92,7 +93,7 @@ def report(
     test: Any = None,
     split: str | None = None,
     models: Sequence[str] | Mapping[str, Any] = (),
-    predictions: Mapping[str, Place] | None = None,
+    predictions: Mapping[str, Any] | None = None,
     metric: Metric = "macro_f1",
     title: str | None = None,
     examples: bool = False,
@@ -104,9 +105,23 @@ def report(
 
     `data` and `test` are pandas or Polars frames, paths, or lists of paths. `models` lists presets,
     or maps names to scikit-learn estimators, presets, or settings as in `[models.NAME]`.
+    `predictions` maps names to paths or frames.
     """
     options = {name: value for name, value in locals().items() if name != "out"}
-    return Report(pipeline.build(report_study(**options), Path(out), quietly))
+    with TemporaryDirectory() as scratch:
+        given = enumerate((predictions or {}).items())
+        options["predictions"] = {n: as_file(p, Path(scratch, f"frame-{i}")) for i, (n, p) in given}
+        return Report(pipeline.build(report_study(**options), Path(out), quietly))
+
+
+def as_file(predictions: Any, path: Path) -> Place:
+    if isinstance(predictions, str | PathLike):
+        return predictions
+    from onrecord.corpus.reading.table import from_frame
+
+    table = from_frame(predictions, "A frame of predictions")
+    table.frame[table.columns].write_parquet(path)
+    return path
 
 
 def build(study: Place = ".", *, out: Place | None = None) -> Report:

@@ -12,6 +12,7 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats.values import Difference, Estimate, Output, Sample
+from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "share", "seconds", "bytes", "setting", "reported"]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
@@ -48,6 +49,13 @@ class Figure(NamedTuple):
     high: float | None = None
     n: int | None = None
     origin: Origin | None = None
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return f"undefined ({self.method})"
+        if self.low is None or self.high is None:
+            return str(self.value)
+        return f"{decimals(self.value)} ({decimals(self.low)} to {decimals(self.high)})"
 
     @classmethod
     def of(cls, estimate: Estimate, about: str, origin: Origin | None = None) -> "Figure":

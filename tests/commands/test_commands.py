@@ -205,3 +205,10 @@ def test_the_api_takes_frames_and_estimators(tmp_path):
     ].item() == pytest.approx(accuracy)
     assert f"<td>{accuracy:.3f} (" in report._repr_html_()
     assert report.site.is_file()
+    assert str(report["mine.accuracy"]).startswith(f"{accuracy:.3f} (")
+
+    theirs = pd.DataFrame({"id": frame.id[200:], "label": mine.predict(frame.text[200:])})
+    again = onrecord.report(
+        frame, predictions={"theirs": theirs}, models=["sgd"], out=tmp_path / "out"
+    )
+    assert again["theirs.accuracy"].value == pytest.approx(accuracy)

@@ -8,8 +8,10 @@ from onrecord.corpus.corpus import Corpus
 from onrecord.experiments.diagnostics import Diagnostics
 from onrecord.features.store import Store
 from onrecord.models.calibration import Calibration
-from onrecord.results import Figure, Results, Run
+from onrecord.results import Figure, Finding, Results, Run
 from onrecord.study.settings import Settings
+
+NEEDS_TRAINING = Finding("not-applicable", "This needs training rows, and the study has none.")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
 
 
 def tidy(label: str) -> str:
-    return re.sub(r"^([-+]?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", label).strip())
+    return re.sub(r"^([-+]?\d+)(?:\.0+|,0)$", r"\1", unicodedata.normalize("NFC", label).strip())
 
 
 def identity(label: str) -> str:

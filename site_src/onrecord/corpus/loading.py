@@ -125,6 +125,11 @@ def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | 
     untaught = np.bincount(truth[~is_test & ~is_dropped], minlength=len(classes)) == 0
     if not is_test.all() and set_aside_classes(rows, untaught, truth, "no training rows"):
         return None
+    if len(tested := np.unique(truth[is_test])) == 1:
+        raise InputError(
+            f"The test set ({origin}) holds only {classes[tested[0]]!r}, so it cannot show that "
+            "a model tells classes apart. Give it rows of another class."
+        )
     if dropped := int(is_dropped.sum()):
         notes.append(
             f"Dropped {counted(dropped, 'training row')} for nearly duplicating a test row or "

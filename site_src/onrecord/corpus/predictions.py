@@ -1,5 +1,7 @@
 """Reading another system's predictions, and matching them to the test rows."""
 
+import json
+
 import numpy as np
 import polars as pl
 from pydantic import Field
@@ -111,10 +113,12 @@ def read_labels(table: Table, column: str, classes: dict[str, int], name: str) -
     places = {label: classes.get(identity(label), -1) for label in set(labels)}
     predicted = np.array([places[label] for label in labels])
     if len(unknown := np.flatnonzero(predicted < 0)):
+        strays = sorted({labels[row] for row in unknown})
         raise InputError(
             f"{table.place(int(unknown[0]))}: {labels[unknown[0]]!r} is not one of the classes "
-            f"{listed(classes)}. Map it under [models.{name}], as in "
-            f'labels = {{ LABEL_0 = "{next(iter(classes))}" }}.'
+            f"{listed(classes)}. In all, {counted(len(unknown), 'row')} say {listed(strays)}. "
+            f"Map each to a class under [models.{name}], as in "
+            f"labels = {{ {json.dumps(strays[0][:60])} = {json.dumps(next(iter(classes)))} }}."
         )
     return predicted
 

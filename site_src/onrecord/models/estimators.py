@@ -1,11 +1,13 @@
 """A user's scikit-learn estimator, evaluated as it is."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.utils import get_tags
 
 from onrecord.arrays import Floats, Ints
@@ -20,7 +22,7 @@ from onrecord.models.linear import two_sided
 Input = Literal["text", "columns", "tfidf"]
 
 NUMERIC_LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "catboost"}
-MAY_READ_TEXT = ("Vectorizer", "FunctionTransformer", "ColumnTransformer")
+MAY_READ_TEXT = ("Vectorizer", "FunctionTransformer")
 DENSE_TERMS = 2_000
 
 
@@ -29,7 +31,10 @@ def declare_estimator(name: str, estimator: Any, reads: Input | None) -> Declara
         estimator = guarded(name, estimator)
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise InputError(f"The estimator {name} needs the methods fit and predict.")
-    reads = reads or ("tfidf" if wants_numbers(estimator) else "text")
+    picks_columns = any(isinstance(part, ColumnTransformer) for part in components(estimator))
+    reads = reads or (
+        "columns" if picks_columns else "tfidf" if wants_numbers(estimator) else "text"
+    )
     is_dense = reads == "tfidf" and not (
         hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
     )
@@ -68,7 +73,8 @@ def guarded(name: str, method: Any, *arguments: Any) -> Any:
     except Exception as error:
         step = getattr(method, "__name__", "a call")
         raise InputError(
-            f"The estimator {name} raised {type(error).__name__} in {step}: {error}"
+            f"The estimator {name} raised {type(error).__name__} in {step}: "
+            f"{shorten(str(error), 400)}"
         ) from error
 
 

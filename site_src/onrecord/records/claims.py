@@ -128,6 +128,14 @@ class Judge:
             chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
             holm = f", Holm-adjusted over {gap.verdict.pairs} pairs" * (gap.verdict.pairs > 1)
             evidence += f" ({gap.figure.method}; {chance}{holm})"
+            if (
+                p >= 0.05
+                and gap.figure.low is not None
+                and gap.figure.low * (gap.figure.high or 0) > 0
+            ):
+                evidence += (
+                    ". The interval alone excludes 0, but it does not allow for the other pairs"
+                )
         return Test(holds, evidence, True)
 
     def inconclusive(self, a: object, b: object) -> Test:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from onrecord.errors import InputError
 from onrecord.study.settings import Settings
 from onrecord.study.study import Study, parse_section
 
@@ -35,6 +36,8 @@ def report_study(
 ) -> Study:
     files, test_files = as_paths(data), as_paths(test)
     names = [models] if isinstance(models, str) else models
+    if not isinstance(names, Mapping | list | tuple) or not all(isinstance(n, str) for n in names):
+        raise InputError('Give each estimator a name, as in models={"mine": pipeline}.')
     declared = {n: model_settings(models[n]) if isinstance(models, Mapping) else {} for n in names}
     declared |= {
         name: {"predictions": os.fspath(path)} for name, path in (predictions or {}).items()

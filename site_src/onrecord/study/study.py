@@ -36,9 +36,10 @@ class Study:
         if not path.is_file():
             raise InputError(f"{path} does not exist. Start a study with `onrecord init DATA`.")
         try:
-            values = tomllib.loads(read_text(path))
+            values = tomllib.loads(text := read_text(path))
         except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{path}: {error}.") from error
+            hint = " Write paths with / or in 'single quotes'." * ("\\" in text)
+            raise InputError(f"{path}: {error}.{hint}") from error
         return cls(Path(folder), parse_section(Settings, values, str(path)))
 
     def path(self, name: str) -> Path:

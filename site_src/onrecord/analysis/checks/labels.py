@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from onrecord.analysis.checks.common import NEEDS_TRAINING
-from onrecord.analysis.evidence import Evidence
+from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
 from onrecord.results import Finding
 from onrecord.wording import counted, percent
 

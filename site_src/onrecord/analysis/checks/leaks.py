@@ -4,8 +4,7 @@ import shlex
 
 import numpy as np
 
-from onrecord.analysis.checks.common import NEEDS_TRAINING, spelt
-from onrecord.analysis.evidence import Evidence
+from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
 from onrecord.glossary import METRICS
 from onrecord.results import Finding
 from onrecord.stats.metrics import difference, point
@@ -64,8 +63,8 @@ def train_test_overlap(evidence: Evidence) -> Finding:
             "note", handled, "Scores published elsewhere on this split may include the overlap."
         )
     if clean := results.figures.get(f"{results.subject}.without_duplicates.{results.metric}"):
-        title, whole = METRICS[results.metric].title, spelt(evidence.figure(results.metric))
-        facts += f" Without the copies, {title} is {spelt(clean)} against {whole}."
+        title, whole = METRICS[results.metric].title, evidence.figure(results.metric)
+        facts += f" Without the copies, {title} is {clean} against {whole}."
     remedy = "Retrain the outside model on the rows that `onrecord split` marks as train."
     return Finding("fail" if overlapping.mean() > TELLING_OVERLAP else "note", facts, remedy)
 

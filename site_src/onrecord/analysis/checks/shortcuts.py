@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from onrecord.analysis.checks.common import NEEDS_TRAINING
-from onrecord.analysis.evidence import Evidence
+from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.features.store import MIN_GROUPS, holders
 from onrecord.glossary import METRICS

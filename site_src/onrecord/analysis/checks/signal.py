@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from onrecord.analysis.checks.common import spelt
 from onrecord.analysis.evidence import Evidence
 from onrecord.arrays import Floats, Mask
 from onrecord.glossary import METRICS
@@ -19,14 +18,14 @@ def no_signal(evidence: Evidence) -> Finding:
     mcc, auc = evidence.figure("mcc"), evidence.figure("auc")
     if mcc.low is None:
         return Finding("not-applicable", f"MCC is undefined: {mcc.method}.")
-    correlation = f"correlation with the truth (MCC) is {spelt(mcc)}, where guessing gives 0"
+    correlation = f"correlation with the truth (MCC) is {mcc}, where guessing gives 0"
     if mcc.low > 0:
         return Finding("pass", f"Its {correlation}.")
     if auc.low is not None and auc.low > 0.5:
         return Finding(
             "fail",
             f"The model's labels are not shown to beat chance: their {correlation}. Its scores do "
-            f"carry some signal, with AUC {spelt(auc)}.",
+            f"carry some signal, with AUC {auc}.",
             "Gather more rows, and set the threshold on validation rows.",
         )
     return Finding(
@@ -97,7 +96,7 @@ def small_test_set(evidence: Evidence) -> Finding:
     )
     facts = (
         f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[results.metric].title} is "
-        f"{spelt(headline)}; the rarest class, {rarest}."
+        f"{headline}; the rarest class, {rarest}."
     )
     remedy = "Label more texts: four times the test groups halves an interval."
     width = 1.0 if headline.low is None or headline.high is None else headline.high - headline.low

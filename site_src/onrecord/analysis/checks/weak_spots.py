@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
-from onrecord.analysis.checks.common import NEEDS_TRAINING
-from onrecord.analysis.evidence import Evidence
+from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.corpus.scopes import ranges, slice_values
 from onrecord.results import Finding, figure_id

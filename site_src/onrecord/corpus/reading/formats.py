@@ -15,8 +15,8 @@ from typing import Any
 import polars as pl
 
 from onrecord.corpus.reading.grid import TITLE_ROWS, Row, from_grid
-from onrecord.corpus.reading.names import is_conventional
-from onrecord.corpus.reading.table import Table, from_records, make_table
+from onrecord.corpus.reading.names import PARTS, is_conventional, plain
+from onrecord.corpus.reading.table import GIVEN_PART, Table, from_records, make_table, stack
 from onrecord.errors import InputError
 from onrecord.limits import MAX_JSON_DEPTH, MAX_PACKING_RATIO, MAX_UNPACKED_BYTES
 from onrecord.study.text_files import decode
@@ -69,15 +69,19 @@ class Reader:
             }
         except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is not a whole workbook. Unpack or save it again.") from error
-        longest = max(sheets, key=lambda name: sheets[name].height)
-        cells = pl.DataFrame(sheets[longest]).fill_null("").iter_rows()
-        grid = [(number, list(row)) for number, row in enumerate(cells, start=1)]
-        table = from_grid(grid, path.name, self.header, self.named)
-        if others := sum(sheet.height for name, sheet in sheets.items() if name != longest):
+        parts = {name: PARTS[plain(name)] for name in sheets if plain(name) in PARTS}
+        chosen = parts if len(parts) > 1 else [max(sheets, key=lambda name: sheets[name].height)]
+        tables = []
+        for name in chosen:
+            cells = pl.DataFrame(sheets[name]).fill_null("").iter_rows()
+            grid = [(number, list(row)) for number, row in enumerate(cells, start=1)]
+            table = from_grid(grid, path.name, self.header, self.named)
+            tables.append(table.with_constant(GIVEN_PART, parts[name] if chosen is parts else None))
+        if others := sum(sheet.height for name, sheet in sheets.items() if name not in chosen):
             table.notes.append(
-                f"{path.name}: read its longest sheet, not the {counted(others, 'row')} of others."
+                f"{path.name}: passed over {counted(others, 'row')} on other sheets."
             )
-        return table
+        return stack(tables)
 
 
 def unpacked(path: Path) -> bytes:
