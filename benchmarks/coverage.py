@@ -7,13 +7,14 @@ import argparse
 import functools
 import itertools
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import softmax
 
-from onrecord.stats.metrics import BINARY_ONLY, OVERALL, PER_LABEL, difference, estimate, point
+from onrecord.stats.metrics import BINARY_ONLY, OVERALL, PER_LABEL, Scorer, point
 from onrecord.stats.operating import precision_at_prevalence
 from onrecord.stats.values import Estimate, Output, Sample
 
@@ -36,6 +37,8 @@ MEAN_COVERAGE = (0.94, 0.98)
 LEAST_COVERAGE = 0.90
 MOST_FALSE_VERDICTS = 0.06
 MOST_WIDTH = 1.15
+SUSPECT_WIDTH = 1.10
+SUSPECT_ROWS = 40_000  # Small samples vary more, so they get more repeats.
 
 
 @dataclass(frozen=True)
@@ -98,15 +101,15 @@ def label_of(metric: str) -> int | None:
     return 1 if metric in PER_LABEL else None
 
 
-def interval_of(metric: str, sample: Sample, output: Output) -> Estimate:
+def interval_of(metric: str, scorer: Scorer, output: Output) -> Estimate:
     if metric == AT_PREVALENCE:
-        return precision_at_prevalence(sample, output, PREVALENCE)
-    return estimate(metric, sample, output, label_of(metric))
+        return precision_at_prevalence(scorer.sample, output, PREVALENCE)
+    return scorer.estimate(metric, output, label_of(metric))
 
 
 def value_of(metric: str, sample: Sample, output: Output) -> float:
     if metric == AT_PREVALENCE:
-        return interval_of(metric, sample, output).value
+        return precision_at_prevalence(sample, output, PREVALENCE).value
     return point(metric, sample, output, label_of(metric))
 
 
@@ -128,20 +131,20 @@ class Record:
     zero_widths: int = 0
     width_ratio: float | None = None
 
-    def add(self, metric: str, cell: Cell, sample: Sample, *outputs: Output) -> None:
+    def add(self, metric: str, cell: Cell, scorer: Scorer, *outputs: Output) -> None:
         model, twin, rival = outputs
         true, rivals = true_values(cell.classes, cell.share, cell.skill)[metric]
-        found = interval_of(metric, sample, model)
+        found = interval_of(metric, scorer, model)
         if found.value is not None:
             self.covered.append(found.low <= true <= found.high)
             self.zero_widths += found.low == found.high
         if metric == AT_PREVALENCE:
             return
-        gap = difference(metric, sample, model, rival, label_of(metric))
+        gap = scorer.difference(metric, model, rival, label_of(metric))
         if gap.value is not None:
             self.gap_covered.append(gap.low <= true - rivals <= gap.high)
             self.zero_widths += gap.low == gap.high
-        gap = difference(metric, sample, model, twin, label_of(metric))
+        gap = scorer.difference(metric, model, twin, label_of(metric))
         if gap.value is not None:
             self.called_different.append(gap.p < 0.05 and not gap.low <= 0 <= gap.high)
 
@@ -150,9 +153,10 @@ def run(cell: Cell, metrics: Sequence[str], runs: int, seed: Sequence[int]) -> d
     rng = np.random.default_rng([*seed, GRID.index(cell)])
     records = {metric: Record() for metric in metrics}
     for _ in range(runs):
-        drawn = simulate(cell, rng)
+        sample, *outputs = simulate(cell, rng)
+        scorer = Scorer(sample)
         for metric, record in records.items():
-            record.add(metric, cell, *drawn)
+            record.add(metric, cell, scorer, *outputs)
     return records
 
 
@@ -164,16 +168,28 @@ def width_ratios(
     metrics = [metric for metric in metrics if 0.6 <= truths[metric][0] <= 0.95]
     if cell.rows * cell.share < 100 or not metrics:
         return {}
-    ours, theirs = np.zeros(len(metrics)), np.zeros(len(metrics))
+    ours, theirs = Counter(), Counter()
     for _ in range(samples):
         sample, model, _, _ = simulate(cell, rng)
-        ours += [(e := interval_of(metric, sample, model)).high - e.low for metric in metrics]
         resamples = (resample(sample, model, rng) for _ in range(draws))
-        values = [[value_of(metric, *drawn) for metric in metrics] for drawn in resamples]
-        # The default rule places the tails of a few hundred draws too far in.
-        low, high = np.quantile(values, [0.025, 0.975], axis=0, method="median_unbiased")
-        theirs += high - low
-    return dict(zip(metrics, ours / theirs, strict=True))
+        values = np.array([[value_of(m, *drawn) for m in metrics] for drawn in resamples], float)
+        for metric, drawn in zip(metrics, values.T, strict=True):
+            found = interval_of(metric, Scorer(sample), model)
+            if found.value is not None:
+                # The default rule places the tails of a few hundred draws too far in.
+                low, high = np.nanquantile(drawn, [0.025, 0.975], method="median_unbiased")
+                ours[metric] += found.high - found.low
+                theirs[metric] += high - low
+    return {metric: ours[metric] / theirs[metric] for metric in ours}
+
+
+def settled_width_ratios(cell: Cell, metrics: Sequence[str], seed: int) -> dict[str, float]:
+    """Four samples are too few to judge a close call, so those are measured afresh and longer."""
+    number = GRID.index(cell)
+    ratios = width_ratios(cell, metrics, np.random.default_rng([seed, 2, number]))
+    close = [metric for metric, ratio in ratios.items() if ratio > SUSPECT_WIDTH]
+    rng = np.random.default_rng([seed, 3, number])
+    return ratios | width_ratios(cell, close, rng, samples=SUSPECT_ROWS // cell.rows)
 
 
 def resample(sample: Sample, output: Output, rng: np.random.Generator) -> tuple[Sample, Output]:
@@ -244,12 +260,12 @@ def main() -> int:
     options = parser.parse_args()
 
     results: dict[str, dict[Cell, Record]] = {}
-    for number, cell in enumerate(GRID):
+    for cell in GRID:
         metrics = [metric for metric in cell.metrics if metric in options.metrics]
         if cell.rows not in options.rows or not metrics:
             continue
         print(cell, file=sys.stderr)
-        ratios = width_ratios(cell, metrics, np.random.default_rng([options.seed, 2, number]))
+        ratios = settled_width_ratios(cell, metrics, options.seed)
         for metric, record in run(cell, metrics, options.runs, [options.seed, 0]).items():
             record.width_ratio = ratios.get(metric)
             results.setdefault(metric, {})[cell] = record

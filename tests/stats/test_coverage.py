@@ -8,6 +8,7 @@ from benchmarks.coverage import Cell, Record
 
 HARD_CELLS = [
     (Cell(100, 2, 0.05, "near-perfect", "no groups"), ["auc", "macro_f1", "brier"]),
+    (Cell(100, 2, 0.5, "weak", "no groups"), ["auc_at_fixed_length"]),
     (Cell(500, 2, 0.05, "weak", "no groups"), ["macro_f1", "mcc"]),
     (Cell(500, 2, 0.05, "weak", "copies"), ["accuracy", "auc", "recall_at_1pct_fpr"]),
     (Cell(100, 20, 0.05, "weak", "copies"), ["balanced_accuracy", "macro_f1"]),

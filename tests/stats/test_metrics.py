@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn import metrics as sk
 
-from onrecord.stats.metrics import OVERALL, difference, estimate, estimates, measure, point
+from onrecord.stats.metrics import OVERALL, Scorer, difference, estimate, estimates, measure, point
 from onrecord.stats.values import Output, Sample
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
@@ -45,7 +45,7 @@ def awkward(data):
 
 @pytest.mark.parametrize("classes", [2, 6])
 def test_values_match_scikit_learn(classes):
-    sample, output, _ = draw(classes=classes)
+    sample, output, _ = draw(600, classes)
     truth, predicted = sample.truth, output.predicted
     scores = output.scores[:, 1] if classes == 2 else output.scores
     expected = {
@@ -197,3 +197,10 @@ def test_group_ids_do_not_matter(drawn):
     renamed = replace(sample, groups=(sample.groups * 7919 % 101 - 50) * 2**40)
     assert estimates(renamed, a) == estimates(sample, a)
     assert difference("auc", renamed, a, b) == difference("auc", sample, a, b)
+
+
+def test_a_scorer_does_not_mix_up_models_metrics_or_labels():
+    sample, a, b = draw()
+    scorer = Scorer(sample)
+    for metric, output, label in [("f1", a, 0), ("f1", a, 1), ("f1", b, 1), ("recall", b, 1)]:
+        assert scorer.estimate(metric, output, label) == estimate(metric, sample, output, label)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from onrecord.stats.values import Bools, Floats, Ints
+from onrecord.arrays import Floats, Ints, Mask
 
 POINTS = 200
 RELIABILITY_BINS = 10
 
 
-def roc(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
+def roc(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:
     """False and true positive rates from (0, 0) to (1, 1); empty without both classes."""
     if is_positive.all() or not is_positive.any():
         return np.empty(0), np.empty(0)
@@ -16,7 +16,7 @@ def roc(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
     return _thin(np.r_[0, alarms / alarms[-1]], np.r_[0, hits / hits[-1]])
 
 
-def precision_recall(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
+def precision_recall(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:
     """Recall, rising from 0 to 1, and precision; empty without positives."""
     if not is_positive.any():
         return np.empty(0), np.empty(0)
@@ -26,7 +26,7 @@ def precision_recall(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats
     return _thin(np.r_[0, hits / hits[-1]], np.r_[precision[0], precision])
 
 
-def reliability(happened: Bools, probability: Floats) -> tuple[Floats, Floats, Ints]:
+def reliability(happened: Mask, probability: Floats) -> tuple[Floats, Floats, Ints]:
     """Mean probability, observed share and rows, for each tenth of the scale that holds rows."""
     bins = np.clip((probability * RELIABILITY_BINS).astype(int), 0, RELIABILITY_BINS - 1)
     _, bins, rows = np.unique(bins, return_inverse=True, return_counts=True)
@@ -39,7 +39,7 @@ def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
     return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
 
-def _flagged(is_positive: Bools, scores: Floats) -> tuple[Floats, Floats]:
+def _flagged(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:
     """Positives and negatives at or above each distinct score, from the highest down."""
     _, level = np.unique(-scores, return_inverse=True)
     hits, alarms = np.bincount(level, is_positive), np.bincount(level, ~is_positive)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from onrecord.arrays import Floats, Ints
 from onrecord.stats.influence import Measured, Undefined, mean_over, typical_step
-from onrecord.stats.values import Floats, Ints
 
 
 def accuracy(truth: Ints, predicted: Ints) -> Measured:
@@ -81,8 +81,11 @@ def mcc(truth: Ints, predicted: Ints) -> Measured:
     by_spread = (n - actual[truth]) / actual_spread + (n - called[predicted]) / called_spread
     influence = by_covariance / scale - value * by_spread
     # The largest step: a row of the rarest class, mistaken for the commonest, comes right.
-    step = float((n + np.ptp(actual[actual > 0])) / scale)
-    return Measured(value, influence, shares, step, floor=-1.0, span=2.0)
+    imbalance = np.ptp(actual[actual > 0])
+    leap = float((n + imbalance) / scale)
+    # That row also spreads the predictions out, which takes back more the better the model is.
+    step = leap - float(max(value, 0) ** 2 * imbalance / scale)
+    return Measured(value, influence, shares, step, leap, floor=-1.0, span=2.0)
 
 
 def _require_label(truth: Ints, label: int) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onrecord.stats.values import Floats, Ints, Sample
+from onrecord.arrays import Floats, Ints
+from onrecord.stats.values import Sample
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,9 @@ class Spread:
 
     def clump(self, step: float) -> float:
         """How many rows go wrong together: a whole group, until the errors seen say otherwise."""
-        seen = (self.variance + step**2 * self.group_size) / (self.ungrouped_variance + step**2)
+        # Even a few lone errors rule out whole groups, so that guess fades as errors turn up.
+        guess = step**4 / (self.ungrouped_variance + step**2)
+        seen = (self.variance + guess * self.group_size) / (self.ungrouped_variance + guess)
         return min(max(seen, 1.0), self.group_size)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onrecord.stats.values import Bools, Floats
+from onrecord.arrays import Floats, Mask
 
 
 class Undefined(Exception):
@@ -23,6 +23,8 @@ class Measured:
     shares: Floats
     # How far one more row of a rare kind would move the value.
     step: float
+    # How far the most extreme row could move it, where that is further than a step.
+    leap: float = 0.0
     # Whether rows are judged against their own class, as opposed to all rows.
     by_class: bool = False
     # How far a sample this small is expected to overstate the value.
@@ -32,7 +34,7 @@ class Measured:
     span: float = 1.0
 
 
-def mean_over(rows: Bools, outcome: Floats | Bools, reason: str = "no rows") -> Measured:
+def mean_over(rows: Mask, outcome: Floats | Mask, reason: str = "no rows") -> Measured:
     """The mean outcome among the chosen rows; undefined, for this reason, without any."""
     count = int(np.count_nonzero(rows))
     if count == 0:
@@ -48,6 +50,7 @@ def macro_average(parts: Sequence[Measured]) -> Measured:
         np.mean([part.influence for part in parts], axis=0),
         np.mean([part.shares for part in parts], axis=0),
         step=typical_step(np.array([part.step for part in parts]) / len(parts)),
+        leap=typical_step(np.array([max(part.leap, part.step) for part in parts]) / len(parts)),
         by_class=True,
         bias=float(np.mean([part.bias for part in parts])),
     )

@@ -24,13 +24,14 @@ def effective_rows(measured: Measured, grouping: Grouping) -> float:
     share = (measured.value - measured.floor) / measured.span
     step = measured.step / measured.span
     # At worst each group is a single flip. For a proportion of ungrouped rows that is exact.
-    fewest = min(spread.groups, 1 / (step * spread.group_size))
+    leap = max(measured.leap / measured.span, step)
+    fewest = min(spread.groups, 1 / (leap * spread.group_size))
     if spread.freedom < LEAST_FREEDOM:
         return fewest
-    flips = (share * (1 - share) + IMAGINED_ROWS * step) / (
-        spread.variance / measured.span**2 + IMAGINED_ROWS * step**2 * spread.clump(measured.step)
-    )
-    return max(flips * (Z95 / float(stdtrit(spread.freedom, 0.975))) ** 2, fewest)
+    # Student's t allows for error in the measured variance. The imagined part has none.
+    seen = spread.variance * (float(stdtrit(spread.freedom, 0.975)) / Z95 / measured.span) ** 2
+    imagined = IMAGINED_ROWS * step**2 * spread.clump(measured.step)
+    return max((share * (1 - share) + IMAGINED_ROWS * step) / (seen + imagined), fewest)
 
 
 def interval(measured: Measured, grouping: Grouping, n: int, method: str) -> Estimate:

@@ -1,64 +1,66 @@
 """Recall at a low false positive rate, where the threshold is as uncertain as the recall."""
 
-import math
-
 import numpy as np
-from scipy.special import bdtr
+from scipy.optimize import brentq
+from scipy.special import betainc
 
+from onrecord.arrays import Floats, Mask
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured, Undefined, mean_over
 from onrecord.stats.intervals import effective_rows
-from onrecord.stats.proportions import wilson_limits
-from onrecord.stats.values import Bools, Estimate, Floats
+from onrecord.stats.values import Estimate
 
 RATE = 0.01
+# With fewer, the true threshold lies above every negative in more than 5% of samples.
+FEWEST_NEGATIVES = 299
 # It takes about this many false alarms to see whether they bunch in groups.
 FEWEST_ALARMS = 10
 
 
-def recall(is_positive: Bools, scores: Floats) -> Measured:
+def recall(is_positive: Mask, scores: Floats) -> Measured:
     """The best recall that flags at most 1% of these negatives, its threshold taken as given."""
-    return mean_over(is_positive, scores > _cut(is_positive, scores), "no positive rows")
-
-
-def estimate(is_positive: Bools, scores: Floats, grouping: Grouping) -> Estimate:
-    """The recall's own uncertainty and the threshold's, added in quadrature on each side."""
-    found = recall(is_positive, scores)
-    value = found.value
-    low, high = wilson_limits(value, effective_rows(found, grouping))
-
     negatives = np.sort(scores[~is_positive])
-    highest = min(max(int(RATE * len(negatives)), FEWEST_ALARMS), len(negatives))
-    alarms = mean_over(~is_positive, scores >= negatives[-highest])
-    rates = _plausible_rates(round(effective_rows(alarms, grouping)))
-    strict, lenient = _recall_at(rates, is_positive, scores)
+    if len(negatives) < FEWEST_NEGATIVES:
+        raise Undefined(f"a 1% threshold needs {FEWEST_NEGATIVES} negative rows")
+    cut = negatives[-1 - int(RATE * len(negatives))]
+    return mean_over(is_positive, scores > cut, "no positive rows")
+
+
+def estimate(is_positive: Mask, scores: Floats, grouping: Grouping) -> Estimate:
+    """Jeffreys' distribution of the recall, mixed over the places where the threshold may lie.
+
+    This is a Bayesian bootstrap that sets the threshold anew in each draw, worked out exactly.
+    """
+    found = recall(is_positive, scores)
+    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])[::-1]
+    alarms = mean_over(
+        ~is_positive, scores >= negatives[max(int(RATE * len(negatives)), FEWEST_ALARMS) - 1]
+    )
+    independent = min(effective_rows(alarms, grouping), len(negatives))
+    chances = _cut_chances(len(negatives), independent)
+    likely = chances > 1e-9
+    missed = np.searchsorted(positives, negatives[likely], side="right") / len(positives)
+    rows = effective_rows(found, grouping)
+    hits, misses = rows * (1 - missed) + 0.5, rows * missed + 0.5
+
+    def limit(tail: float) -> float:
+        return float(brentq(lambda x: chances[likely] @ betainc(hits, misses, x) - tail, 0, 1))
+
+    # Negatives that are mostly copies of each other set no upper bound on the threshold.
+    low = limit(0.025) if independent >= 1 / RATE else 0.0
     return Estimate(
-        value,
-        max(value - math.hypot(value - low, max(value - strict, 0)), 0.0),
-        min(value + math.hypot(high - value, max(lenient - value, 0)), 1.0),
-        int(np.count_nonzero(is_positive)),
-        "Wilson interval widened for the threshold",
+        found.value,
+        min(low, found.value),
+        max(limit(0.975), found.value),
+        len(positives),
+        "Jeffreys interval, allowing for the threshold",
     )
 
 
-def _cut(is_positive: Bools, scores: Floats) -> float:
-    """The highest score among the negatives that must stay unflagged."""
-    negatives = scores[~is_positive]
-    if len(negatives) == 0:
-        raise Undefined("no negative rows")
-    return float(np.sort(negatives)[-1 - int(RATE * len(negatives))])
-
-
-def _plausible_rates(negatives: int) -> Floats:
-    """The central 95% of the shares of a sample's negatives that the true threshold flags."""
-    flagged = np.arange(negatives + 1)
-    fewer = np.r_[0, bdtr(flagged[:-1], negatives, RATE)]
-    return np.interp([0.025, 0.975], fewer, flagged / negatives)
-
-
-def _recall_at(rates: Floats, is_positive: Bools, scores: Floats) -> list[float]:
-    """The ROC curve at these rates, drawn straight from one negative to the next."""
-    positives, negatives = np.sort(-scores[is_positive]), np.sort(-scores[~is_positive])
-    recalls = np.searchsorted(positives, negatives) / len(positives)
-    steps = np.linspace(0, 1, len(negatives) + 1)
-    return [float(found) for found in np.interp(rates, steps, np.r_[0, recalls])]
+def _cut_chances(negatives: int, independent: float) -> Floats:
+    """For each negative from the highest down, the chance that the 1% mark falls on it."""
+    rank = np.arange(1, negatives)
+    # The negatives down to a rank come in clumps, but in none larger than their own number.
+    clump = np.minimum(negatives / independent, rank)
+    passed = 1 - betainc(rank / clump, (negatives - rank) / clump, RATE)
+    return np.diff(np.maximum.accumulate(passed), prepend=0, append=1)

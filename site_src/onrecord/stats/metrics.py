@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from onrecord.arrays import Floats, Mask
 from onrecord.stats import decisions, low_fpr, ranking
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured, Undefined, macro_average, mean_over
 from onrecord.stats.intervals import interval, paired
 from onrecord.stats.proportions import paired_proportions
-from onrecord.stats.values import Bools, Difference, Estimate, Floats, Output, Sample
+from onrecord.stats.values import Difference, Estimate, Output, Sample
 
 OVERALL = ("accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc", "average_precision", "brier")
 PER_LABEL = ("precision", "recall", "f1")
@@ -24,16 +25,13 @@ def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Es
     overall = OVERALL + BINARY_ONLY if sample.classes == 2 else OVERALL
     keys: list[tuple[str, int | None]] = [(metric, None) for metric in overall]
     keys += [(metric, label) for label in range(sample.classes) for metric in PER_LABEL]
-    grouping = Grouping(sample)
-    return {
-        (metric, label): _estimate(metric, sample, output, label, grouping)
-        for metric, label in keys
-    }
+    scorer = Scorer(sample)
+    return {(metric, label): scorer.estimate(metric, output, label) for metric, label in keys}
 
 
 def estimate(metric: str, sample: Sample, output: Output, label: int | None = None) -> Estimate:
     """One figure with its interval."""
-    return _estimate(metric, sample, output, label, Grouping(sample))
+    return Scorer(sample).estimate(metric, output, label)
 
 
 def point(metric: str, sample: Sample, output: Output, label: int | None = None) -> float | None:
@@ -48,18 +46,53 @@ def difference(
     metric: str, sample: Sample, a: Output, b: Output, label: int | None = None
 ) -> Difference:
     """a - b on the same rows."""
-    n = len(sample.truth)
-    if metric == "recall_at_1pct_fpr":
-        return Difference.undefined("no paired test allows for the two thresholds", n)
-    try:
-        first, second = measure(metric, sample, a, label), measure(metric, sample, b, label)
-    except Undefined as reason:
-        return Difference.undefined(str(reason), n)
-    grouping = Grouping(sample)
-    if metric == "accuracy" and grouping.independent:
-        a_right, b_right = a.predicted == sample.truth, b.predicted == sample.truth
-        return paired_proportions(int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right)), n)
-    return paired(first, second, grouping)
+    return Scorer(sample).difference(metric, a, b, label)
+
+
+class Scorer:
+    """Figures on one sample, without repeating the work that they share."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self._grouping = Grouping(sample)
+        self._last: tuple[str, int | None, Output, Measured] | None = None
+
+    def estimate(self, metric: str, output: Output, label: int | None = None) -> Estimate:
+        try:
+            measured = self._measure(metric, output, label)
+        except Undefined as reason:
+            return Estimate.undefined(str(reason))
+        if metric == "recall_at_1pct_fpr":
+            return low_fpr.estimate(*_binary(self.sample, output), self._grouping)
+        has_denominator = metric in _PROPORTIONS
+        n = int(np.count_nonzero(measured.shares)) if has_denominator else len(measured.shares)
+        if not self._grouping.independent:
+            method = "Wilson interval on effective rows, allowing for groups"
+        else:
+            method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
+        return interval(measured, self._grouping, n, method)
+
+    def difference(self, metric: str, a: Output, b: Output, label: int | None = None) -> Difference:
+        truth = self.sample.truth
+        n = len(truth)
+        if metric == "recall_at_1pct_fpr":
+            return Difference.undefined("no paired test allows for the two thresholds", n)
+        try:
+            first, second = self._measure(metric, a, label), measure(metric, self.sample, b, label)
+        except Undefined as reason:
+            return Difference.undefined(str(reason), n)
+        if metric == "accuracy" and self._grouping.independent:
+            a_right, b_right = a.predicted == truth, b.predicted == truth
+            only_a, only_b = int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right))
+            return paired_proportions(only_a, only_b, n)
+        return paired(first, second, self._grouping)
+
+    def _measure(self, metric: str, output: Output, label: int | None) -> Measured:
+        """Remembers the last answer, as one model is usually set against several in turn."""
+        last = self._last
+        if last is None or last[:2] != (metric, label) or last[2] is not output:
+            last = self._last = metric, label, output, measure(metric, self.sample, output, label)
+        return last[3]
 
 
 def measure(metric: str, sample: Sample, output: Output, label: int | None = None) -> Measured:
@@ -100,26 +133,8 @@ def measure(metric: str, sample: Sample, output: Output, label: int | None = Non
     )
 
 
-def _estimate(
-    metric: str, sample: Sample, output: Output, label: int | None, grouping: Grouping
-) -> Estimate:
-    try:
-        measured = measure(metric, sample, output, label)
-    except Undefined as reason:
-        return Estimate.undefined(str(reason))
-    if metric == "recall_at_1pct_fpr":
-        return low_fpr.estimate(*_binary(sample, output), grouping)
-    has_denominator = metric in _PROPORTIONS
-    n = int(np.count_nonzero(measured.shares)) if has_denominator else len(sample.truth)
-    if not grouping.independent:
-        method = "Wilson interval on effective rows, allowing for groups"
-    else:
-        method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
-    return interval(measured, grouping, n, method)
-
-
 def _one_against_rest(
-    metric: Callable[[Bools, Floats], Measured], sample: Sample, output: Output
+    metric: Callable[[Mask, Floats], Measured], sample: Sample, output: Output
 ) -> Measured:
     if sample.classes == 2:
         return metric(*_binary(sample, output))
@@ -138,7 +153,7 @@ def _brier(sample: Sample, output: Output) -> Measured:
     return replace(mean, span=1.0 if binary else 2.0)
 
 
-def _binary(sample: Sample, output: Output) -> tuple[Bools, Floats]:
+def _binary(sample: Sample, output: Output) -> tuple[Mask, Floats]:
     positive = _positive(sample)
     return sample.truth == positive, _scores(output)[:, positive]
 

@@ -8,11 +8,12 @@ import math
 import numpy as np
 from scipy.special import bdtr
 
+from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats.metrics import estimate
-from onrecord.stats.values import Bools, Estimate, Floats, Ints, Output, Sample
+from onrecord.stats.values import Estimate, Output, Sample
 
 
-def best_threshold(metric: str, truth_is_positive: Bools, probability: Floats) -> float:
+def best_threshold(metric: str, truth_is_positive: Mask, probability: Floats) -> float:
     """The threshold that maximises the metric on these rows; among equals, the nearest to 0.5."""
     if truth_is_positive.all() or not truth_is_positive.any():
         return 0.5

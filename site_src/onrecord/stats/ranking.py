@@ -4,21 +4,21 @@ import math
 
 import numpy as np
 
+from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats.influence import Measured, Undefined
-from onrecord.stats.values import Bools, Floats, Ints
 
 
-def auc(is_positive: Bools, scores: Floats) -> Measured:
+def auc(is_positive: Mask, scores: Floats) -> Measured:
     """The chance that a positive outscores a negative. The variance is DeLong's."""
     _require_both(is_positive)
     placements = _placements(is_positive, scores)
     value = float(placements[is_positive].mean())
     peers = _class_sizes(is_positive)
-    shares = 0.5 / peers
-    return Measured(value, (placements - value) / peers, shares, float(shares.max()), by_class=True)
+    step, leap = _auc_step(value, is_positive), 1 / float(peers.min())
+    return Measured(value, (placements - value) / peers, 0.5 / peers, step, leap, by_class=True)
 
 
-def average_precision(is_positive: Bools, scores: Floats) -> Measured:
+def average_precision(is_positive: Mask, scores: Floats) -> Measured:
     _require_both(is_positive)
     level, positives, negatives = _tally(is_positive, -scores)
     total = positives.sum()
@@ -36,7 +36,7 @@ def average_precision(is_positive: Bools, scores: Floats) -> Measured:
     return Measured(value, influence, is_positive / total, step=float(1 / total), bias=bias)
 
 
-def auc_at_fixed_length(is_positive: Bools, scores: Floats, lengths: Ints) -> Measured:
+def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Measured:
     """AUC among rows of similar length, averaged over the minority class's lengths."""
     _require_both(is_positive)
     minority = is_positive if is_positive.mean() <= 0.5 else ~is_positive
@@ -58,16 +58,24 @@ def auc_at_fixed_length(is_positive: Bools, scores: Floats, lengths: Ints) -> Me
     value = float(bin_auc[compared].mean())
     # A minority row also adds to the weight of its bin.
     influence += compared * (bin_auc - value)
-    return Measured(value, influence / total, shares / total, 0.5 / total, by_class=True)
+    step = _auc_step(value, is_positive[shares > 0])
+    return Measured(value, influence / total, shares / total, step, 1 / total, by_class=True)
 
 
-def _length_bins(lengths: Ints, minority: Bools) -> Ints:
+def _auc_step(value: float, is_positive: Mask) -> float:
+    """Newcombe's variance for an AUC of this size, as a share of one coin flip's."""
+    rows, positives = len(is_positive), int(np.count_nonzero(is_positive))
+    overlap = (1 - value) / (2 - value) + value / (1 + value)
+    return (1 + (rows / 2 - 1) * overlap) / (positives * (rows - positives))
+
+
+def _length_bins(lengths: Ints, minority: Mask) -> Ints:
     count = min(max(math.isqrt(int(np.count_nonzero(minority))), 10), 20)
     edges = np.quantile(lengths[minority], np.arange(1, count) / count, method="inverted_cdf")
     return np.searchsorted(np.unique(edges), lengths)
 
 
-def _placements(is_positive: Bools, scores: Floats) -> Floats:
+def _placements(is_positive: Mask, scores: Floats) -> Floats:
     """For each row, the share of the other class that it is rightly ordered with; ties halve."""
     level, positives, negatives = _tally(is_positive, scores)
     negatives_below = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
@@ -76,18 +84,18 @@ def _placements(is_positive: Bools, scores: Floats) -> Floats:
     return placements
 
 
-def _tally(is_positive: Bools, scores: Floats) -> tuple[Ints, Ints, Ints]:
+def _tally(is_positive: Mask, scores: Floats) -> tuple[Ints, Ints, Ints]:
     """Each row's rank among the distinct scores, and the positives and negatives at each rank."""
     distinct, level = np.unique(scores, return_inverse=True)
     positives = np.bincount(level[is_positive], minlength=len(distinct))
     return level, positives, np.bincount(level) - positives
 
 
-def _class_sizes(is_positive: Bools) -> Floats:
+def _class_sizes(is_positive: Mask) -> Floats:
     positives = float(np.count_nonzero(is_positive))
     return np.where(is_positive, positives, len(is_positive) - positives)
 
 
-def _require_both(is_positive: Bools) -> None:
+def _require_both(is_positive: Mask) -> None:
     if is_positive.all() or not is_positive.any():
         raise Undefined("all rows have the same label")

@@ -3,14 +3,9 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-Bools = NDArray[np.bool_]
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+from onrecord.arrays import Floats, Ints
 
 Z95 = NormalDist().inv_cdf(0.975)
 Z90 = NormalDist().inv_cdf(0.95)
