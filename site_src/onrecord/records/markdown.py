@@ -51,4 +51,5 @@ def parser() -> MarkdownIt:
 
 
 def html_token(html: str) -> Token:
-    return Token("html_inline", "", 0, content=html)
+    """As a plain string: adding Markup to what has been rendered so far would escape it."""
+    return Token("html_inline", "", 0, content=str(html))
