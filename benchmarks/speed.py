@@ -8,27 +8,24 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import threading
 import time
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
-import psutil
 from sklearn import metrics
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 
+from benchmarks import interfaces
 from benchmarks.synthetic import write_token_ids
+from benchmarks.timing import Cost, Row, onrecord, process, ratio, timed
 from onrecord.corpus.duplicates import JACCARD, find_duplicates, jaccard
 from onrecord.corpus.tokens import tokenise
 from onrecord.features.counts import count_words, frequent_ngrams
@@ -38,60 +35,7 @@ from onrecord.stats.metrics import estimates
 from onrecord.stats.values import Output, Sample
 
 ROOT = Path(__file__).parents[1]
-Rows = Iterator[tuple[str, str, str]]  # the work, its target, and what was measured
-
-
-class Cost(NamedTuple):
-    seconds: float
-    gigabytes: float
-    said: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.1f} GB"
-
-
-def weigh(running: subprocess.Popen[bytes], peaks: list[int]) -> None:
-    """Sample the memory of a process and its workers, counting shared pages once."""
-    while running.returncode is None:
-        time.sleep(0.1 + peaks[-1] / 1e10)  # a large process is slow to weigh
-        with suppress(psutil.Error):
-            family = [parent := psutil.Process(running.pid), *parent.children(recursive=True)]
-            peaks.append(sum(member.memory_full_info().pss for member in family))
-
-
-def process(*command: object, runs: int = 1, before: Callable[[], object] = bool) -> Cost:
-    """The run of median length."""
-    costs = []
-    for _ in range(runs):
-        before()
-        with tempfile.TemporaryFile("w+") as output:
-            started = time.perf_counter()
-            running = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
-            weigher = threading.Thread(target=weigh, args=(running, peaks := [0]))
-            weigher.start()
-            status, seconds = running.wait(), time.perf_counter() - started
-            weigher.join()
-            output.seek(0)
-            costs.append(Cost(seconds, max(peaks) / 1e9, output.read()))
-        assert status == 0, costs[-1].said
-    return sorted(costs)[runs // 2]
-
-
-def onrecord(*arguments: object, **options: Any) -> Cost:
-    return process(sys.executable, "-m", "onrecord", *arguments, **options)
-
-
-def timed(work: Callable[[], Any], runs: int = 3) -> tuple[float, Any]:
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        outcome = work()
-        times.append(time.perf_counter() - started)
-    return median(times), outcome
-
-
-def ratio(ours: float, theirs: float) -> str:
-    return f"{theirs / ours:.1f} times: {ours:.3g} s against {theirs:.3g} s"
+Rows = Iterator[Row]
 
 
 @dataclass
@@ -116,6 +60,11 @@ class Bench:
             "3 times, in 2 GB",
             f"{ratio(ours.seconds, theirs.seconds)}; {memory}",
         )
+
+    def inputs(self) -> Rows:
+        yield from interfaces.formats(self.reviews, self.scratch)
+        yield from interfaces.long_documents(self.reviews, self.scratch)
+        yield from interfaces.api_and_pages(self.reviews, self.scratch)
 
     def counts(self) -> Rows:
         # Without digits, @ and other scripts, a plain pattern gives the same tokens as our rule.
@@ -215,7 +164,7 @@ class Bench:
         yield (
             "The same under `serve`, from save to new page",
             "0.3 s",
-            f"{served_edit(study, edit):.2f} s",
+            f"{interfaces.served_edit(study, edit):.2f} s",
         )
         text = settings.read_text(encoding="utf-8").replace(
             "[models.nbsvm]", "[models.nbsvm]\nbeta = 0.4"
@@ -264,31 +213,7 @@ class Bench:
             )
 
 
-def served_edit(study: Path, edit: Callable[[], None]) -> float:
-    command = [sys.executable, "-m", "onrecord", "serve", study, "--port", "0"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
-        address = re.findall(r"http://\S+", server.stdout.readline())[0]
-
-        def edit_and_wait() -> None:
-            edit()
-            words = (study / "index.md").read_bytes()
-            for _ in range(2_000):
-                with suppress(OSError), urllib.request.urlopen(address) as reply:
-                    if words in reply.read():
-                        return
-                time.sleep(0.01)
-            raise TimeoutError("The edit never showed.")
-
-        try:
-            time.sleep(3)
-            return timed(edit_and_wait, 5)[0]
-        finally:
-            server.kill()
-
-
-ROWS = ("site", "counts", "duplicates", "intervals", "cnn", "study", "small", "large")
+ROWS = ("site", "counts", "duplicates", "intervals", "cnn", "study", "inputs", "small", "large")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -296,6 +221,7 @@ if __name__ == "__main__":
     parser.add_argument("peer_python")
     parser.add_argument("rows", nargs="*", default=ROWS, help=f"any of: {', '.join(ROWS)}")
     given = parser.parse_args()
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the CNN is stopped on purpose
     print(f"| Work | Target | Measured on {os.cpu_count()} cores |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(given.corpora, given.peer_python, Path(scratch))

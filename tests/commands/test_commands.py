@@ -1,7 +1,10 @@
 import csv
+import gzip
 import io
 import json
+import re
 import subprocess
+import sys
 import tomllib
 
 import numpy as np
@@ -73,6 +76,17 @@ def test_bad_input_is_one_message_with_status_two(run):
     result = run("report", "absent.csv")
     assert result.exit_code == 2
     assert result.stderr.splitlines()[-1] == "error: absent.csv does not exist."
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's count of peak memory")
+def test_a_file_that_unpacks_without_end_is_refused_in_little_memory_and_time(tmp_path):
+    (bomb := tmp_path / "data.csv.gz").write_bytes(gzip.compress(b"a" * 2**24) * 120)
+    peak = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))"
+    script = f"{peak}; import onrecord.cli; onrecord.cli.main()"
+    command = [sys.executable, "-c", script, "report", bomb]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "unpacks to more than" in done.stderr) == (2, True)
+    assert int(re.search(r"VmHWM:\s*(\d+)", done.stdout)[1]) < 1_000_000
 
 
 def test_init_writes_down_what_it_inferred_and_never_overwrites(run, tmp_path):

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -135,6 +137,14 @@ def test_a_madr_folder_builds_unchanged_and_only_warns(study, write):
     assert "note" not in page(study).partition("<article>")[2]
     assert 'dr-003/index.html#outcome">Old</a> code' in page(study, 4)
     assert [path.read_bytes() for path in (study / "site/images").rglob("*.gif")] == [PIXEL]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link needs privileges there")
+def test_a_record_cannot_be_a_link_to_a_file_outside_the_study(study):
+    (secret := study.parent / "secret.md").write_text("# Secret")
+    (study / "decisions/DR-003-link.md").symlink_to(secret)
+    with pytest.raises(onrecord.InputError, match="outside the study"):
+        onrecord.build(study)
 
 
 def test_two_records_with_one_number_are_both_named(write):

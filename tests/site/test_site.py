@@ -132,6 +132,15 @@ def test_examples_reach_the_pages_but_never_results_json(built_study):
     assert text[:30] not in (built_study / "site/results.json").read_text(encoding="utf-8")
 
 
+def test_examples_are_capped_and_the_cap_is_stated(tmp_path):
+    onrecord.build(write_study(tmp_path, rows(2000, signal=0)))
+    script = (tmp_path / "site-local/mistakes.js").read_text(encoding="utf-8")
+    assert script.count('"heading"') == 100 < len(read_csv(tmp_path / "site-local/errors.csv"))
+    assert "up to 100 of them" in (tmp_path / "site-local/evaluation/index.html").read_text(
+        encoding="utf-8"
+    )
+
+
 def test_a_study_can_extend_any_template_and_introduce_itself(study):
     (study / "templates/static").mkdir(parents=True)
     (study / "templates/static/logo.txt").write_text("logo")

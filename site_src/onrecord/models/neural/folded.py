@@ -1,6 +1,7 @@
 """A LeNet-style network over token counts folded into a square, commonest token first."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,16 +22,12 @@ class Folded:
     side: int
     dropout: float
 
-    def widths(self, inputs: sparse.csr_array) -> Ints:
-        return np.full(inputs.shape[0], self.side)
-
-    def batch_rows(self, width: int) -> int:
-        return BATCH
-
-    def batch(self, inputs: sparse.csr_array, rows: Ints, width: int) -> Floats:
-        counts = inputs[rows].astype(np.float32).log1p()
-        counts.resize(len(rows), width * width)
-        return np.asarray(counts.toarray().reshape(len(rows), width, width, 1))
+    def batches(self, inputs: sparse.csr_array, order: Ints) -> Iterator[tuple[Ints, Floats]]:
+        for start in range(0, len(order), BATCH):
+            rows = order[start : start + BATCH]
+            counts = inputs[rows].astype(np.float32).log1p()
+            counts.resize(BATCH, self.side**2)
+            yield rows, counts.toarray().reshape(BATCH, self.side, self.side, 1)
 
     def logits(self, weights: Weights, batch: Any, dropout_key: Any) -> Any:
         for filters in weights["convolutions"]:

@@ -1,21 +1,30 @@
 """Kim's (2014) network: embed, convolve at several widths, pool over the text, drop out, decide."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from onrecord.arrays import Ints
+from onrecord.arrays import Ints, offsets_of, owners, spans
 from onrecord.features.sequences import FIRST_WORD, PADDING
 from onrecord.models.declaration import Lesson
 from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
 from onrecord.models.neural.vectors import read_vectors
 
-NARROWEST_BATCH = 32
-BATCH_TOKENS = 2048  # a larger batch no longer fits in the processor's cache
+STREAM = 4096  # tokens in a batch, at most; more would no longer fit in the processor's cache
+CHUNK = 8  # each text starts at a multiple of this
+
+
+class Stream(NamedTuple):
+    """Texts end to end, with a gap after each. Padding each to the longest would waste far more."""
+
+    tokens: Ints
+    past_end: Ints  # for each place, how far it lies beyond the end of its text
+    owners: Ints  # for each chunk, its text
 
 
 @dataclass(frozen=True)
@@ -23,37 +32,45 @@ class Kim:
     pooling: str
     dropout: float
     frozen: bool
+    widest: int
 
-    def widths(self, inputs: Ints) -> Ints:
-        lengths = np.count_nonzero(inputs, axis=1).clip(NARROWEST_BATCH)
-        return np.asarray(2 ** np.ceil(np.log2(lengths)).astype(int))
+    def batches(self, inputs: Ints, order: Ints) -> Iterator[tuple[Ints, Stream]]:
+        lengths = np.count_nonzero(inputs, axis=1)[order]
+        rooms = -(-(lengths + self.widest - 1).clip(1) // CHUNK) * CHUNK
+        usual = min(STREAM, BATCH * int(rooms.sum() // max(len(rooms), 1)))
+        size, ends, start = rooms.max(initial=usual), offsets_of(rooms), 0
+        while start < len(order):
+            stop = min(start + BATCH, int(np.searchsorted(ends, ends[start] + size, "right")) - 1)
+            rows, room, length = (values[start:stop] for values in (order, rooms, lengths))
+            owner, place = owners(room), spans(np.zeros_like(room), room)
+            stream = np.full((3, size), [[PADDING], [self.widest], [BATCH]], dtype=np.int32)
+            stream[1:, : len(owner)] = place - length[owner], owner
+            real = np.flatnonzero(place < length[owner])
+            stream[0, real] = inputs[rows[owner[real]], place[real]]
+            yield rows, Stream(stream[0], stream[1], stream[2, ::CHUNK])
+            start = stop
 
-    def batch_rows(self, width: int) -> int:
-        return min(BATCH, max(8, BATCH_TOKENS // width))
-
-    def batch(self, inputs: Ints, rows: Ints, width: int) -> Ints:
-        tokens = inputs[rows, :width]
-        return np.pad(tokens, ((0, 0), (0, width - tokens.shape[1])))
-
-    def logits(self, weights: Weights, batch: Any, dropout_key: Any) -> Any:
+    def logits(self, weights: Weights, batch: Stream, dropout_key: Any) -> Any:
         table = jax.lax.stop_gradient(weights["vectors"]) if self.frozen else weights["vectors"]
-        is_token = batch != PADDING
-        embedded = table[batch] * is_token[..., None]
-        pooled = [self.pool(filters, embedded, is_token.sum(1)) for filters in weights["filters"]]
+        embedded = table[batch.tokens] * (batch.tokens != PADDING)[:, None]
+        pooled = [self.pool(filters, embedded, batch) for filters in weights["filters"]]
         return apply(weights["output"], drop(jnp.hstack(pooled), self.dropout, dropout_key))
 
-    def pool(self, filters: Weights, embedded: Any, lengths: Any) -> Any:
-        """Over the windows that touch the text, so that padding never changes a score."""
+    def pool(self, filters: Weights, embedded: Any, batch: Stream) -> Any:
+        """Over the windows that touch a text, so that gaps and neighbours never change a score."""
         width, _, count = filters["kernel"].shape
-        places = embedded.shape[1] + width - 1
-        padded = jnp.pad(embedded, ((0, 0), (width - 1, width - 1), (0, 0)))
-        windows = jnp.concatenate([padded[:, i : i + places] for i in range(width)], axis=2)
-        found = windows @ filters["kernel"].reshape(-1, count)
-        touches = (jnp.arange(places) < lengths[:, None] + width - 1)[..., None]
+        padded = jnp.pad(embedded, ((width - 1, 0), (0, 0)))
+        windows = jnp.hstack([padded[shift : shift + len(embedded)] for shift in range(width)])
+        found = (windows @ filters["kernel"].reshape(-1, count)).reshape(-1, CHUNK, count)
+        touches = (batch.past_end < width - 1).reshape(-1, CHUNK, 1)
         if self.pooling == "mean":
             active = jax.nn.relu(found + filters["bias"]) * touches
-            return active.sum(1) / touches.sum(1).clip(1)
-        return jax.nn.relu(jnp.where(touches, found, -1e9).max(1) + filters["bias"])
+            total, windows = (
+                jax.ops.segment_sum(v.sum(1), batch.owners, BATCH) for v in (active, touches)
+            )
+            return total / windows.clip(1)
+        peaks = jax.ops.segment_max(jnp.where(touches, found, -1e9).max(1), batch.owners, BATCH)
+        return jax.nn.relu(peaks + filters["bias"])
 
 
 def learn(
@@ -80,4 +97,4 @@ def learn(
         "filters": [layer(draws, width, dimensions, filters) for width in widths],
         "output": layer(draws, filters * len(widths), len(lesson.labels)),
     }
-    return train(Kim(pooling, dropout, frozen), weights, lesson, epochs, learning_rate)
+    return train(Kim(pooling, dropout, frozen, max(widths)), weights, lesson, epochs, learning_rate)

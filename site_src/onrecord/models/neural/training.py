@@ -21,27 +21,13 @@ LEAST_STEPS = 50  # an epoch passes over a small corpus until it has taken this 
 
 
 class Architecture(Protocol):
-    """Hashable, since JAX compiles once for each architecture and width."""
+    """Hashable, since JAX compiles once for each architecture."""
 
-    def widths(self, inputs: Any) -> Ints:
-        """How wide a batch each row needs. Rows of one width are batched together."""
+    def batches(self, inputs: Any, order: Ints) -> Iterator[tuple[Ints, Any]]:
+        """Up to BATCH rows at a time, and their inputs, always in one shape."""
 
-    def batch_rows(self, width: int) -> int: ...
-
-    def batch(self, inputs: Any, rows: Ints, width: int) -> Any: ...
-
-    def logits(self, weights: Weights, batch: Any, dropout_key: Any) -> Any: ...
-
-
-def batches(
-    architecture: Architecture, widths: Ints, order: Ints
-) -> Iterator[tuple[Ints, int, int]]:
-    """Rows, filled up to one shape; how many of them are real; and their width."""
-    for width in np.unique(widths).tolist():
-        rows, size = order[widths[order] == width], architecture.batch_rows(width)
-        for start in range(0, len(rows), size):
-            real = rows[start : start + size]
-            yield np.resize(real, size), len(real), width
+    def logits(self, weights: Weights, batch: Any, dropout_key: Any) -> Any:
+        """[BATCH, classes]; rows past the real ones are ignored."""
 
 
 @partial(jax.jit, static_argnums=0)
@@ -59,12 +45,12 @@ class Network:
         return sum(array.size for array in jax.tree.leaves(self.weights))
 
     def scores(self, inputs: Any) -> Floats:
-        widths, weights = self.architecture.widths(inputs), jax.device_put(self.weights)
-        scores = np.zeros((len(widths), len(self.weights["output"]["bias"])))
-        for rows, real, width in batches(self.architecture, widths, np.arange(len(widths))):
-            logits = infer(self.architecture, weights, self.architecture.batch(inputs, rows, width))
-            scores[rows[:real]] = np.asarray(logits)[:real]
-        return scores
+        weights, order = jax.device_put(self.weights), np.arange(inputs.shape[0])
+        found = [
+            np.asarray(infer(self.architecture, weights, batch))[: len(rows)]
+            for rows, batch in self.architecture.batches(inputs, order)
+        ]
+        return np.vstack([np.zeros((0, len(weights["output"]["bias"]))), *found])
 
 
 def layer(draws: np.random.Generator, *shape: int) -> Weights:
@@ -107,28 +93,24 @@ def train(
 ) -> Network:
     draws = np.random.default_rng(lesson.seed)
     state = optax.adam(learning_rate).init(weights)
-    widths = architecture.widths(lesson.inputs)
-    importance = np.ones(len(widths)) if lesson.weights is None else lesson.weights
+    importance = np.ones(len(lesson.truth)) if lesson.weights is None else lesson.weights
 
     def epoch() -> Network:
         nonlocal weights, state
-        plan: list[tuple[Ints, int, int]] = []
-        while len(plan) < LEAST_STEPS:
-            plan += batches(architecture, widths, draws.permutation(len(widths)))
-        for turn in draws.permutation(len(plan)):
-            rows, real, width = plan[turn]
-            shares = (importance[rows] * (np.arange(len(rows)) < real) / BATCH).astype(np.float32)
-            batch, noise = architecture.batch(lesson.inputs, rows, width), draws.integers(2**31)
-            weights, state = step(
-                architecture,
-                learning_rate,
-                weights,
-                state,
-                batch,
-                lesson.truth[rows],
-                shares,
-                noise,
-            )
+        steps = 0
+        while steps < LEAST_STEPS:
+            for rows, batch in architecture.batches(
+                lesson.inputs, draws.permutation(len(importance))
+            ):
+                truth, shares = np.zeros(BATCH, np.int32), np.zeros(BATCH, np.float32)
+                truth[: len(rows)], shares[: len(rows)] = (
+                    lesson.truth[rows],
+                    importance[rows] / BATCH,
+                )
+                noise, steps = draws.integers(2**31), steps + 1
+                weights, state = step(
+                    architecture, learning_rate, weights, state, batch, truth, shares, noise
+                )
         return Network(architecture, jax.tree.map(np.array, weights))
 
     weights = jax.tree.map(jnp.array, weights)
