@@ -25,7 +25,7 @@ class Build:
     unmet: list[str]  # required checks that failed
 
 
-def build(study: Study, out: Path, say: Say) -> Build:
+def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
     check_destination(out, study.folder)
     check_destination(local_copy := local_copy_of(out), study.folder)
     folder, index = study.own(RECORDS_FOLDER), study.own("index.md")
@@ -41,8 +41,8 @@ def build(study: Study, out: Path, say: Say) -> Build:
 
     say("Writing the site")
     site = Site(study, figures, records, home)
-    public, local = site.render()
-    publish({local_copy: local, out: public})
+    public = {} if local_only else {out: site.render(is_local=False)}
+    publish({local_copy: site.render(is_local=True)} | public)
     figures.cache.trim()
     checks = figures.results.checks
     unmet = [name for name in study.settings.checks.require if checks[name].status == "fail"]

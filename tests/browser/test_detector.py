@@ -133,11 +133,12 @@ def test_pairs_of_token_ids(visit, tmp_path):
 
 def test_contributions_are_marked_in_the_original_text_and_add_up(visit, root):
     page, words = visit(root, "detector/index.html"), rows(1, seed=9)[0]["text"].upper()
+    page.fill("textarea", f"{words} {words} and more")
     page.fill("textarea", text := f"İİ ﬁ x@y.org  {words}\n<b>")
     expect(page.locator("#marked mark").first).to_be_visible()
-    assert page.text_content("#marked") == text
+    page.wait_for_function("(text) => onrecord.byId('marked').textContent === text", arg=text)
     marks = page.eval_on_selector_all(
-        "mark", "(all) => all.map((m) => [m.textContent, +m.dataset.contribution])"
+        "mark", "(all) => all.map((m) => [m.textContent, m.contribution])"
     )
     assert {word for word, _ in marks} <= set(words.split())
     probability = float(page.get_attribute("output", "data-probability"))

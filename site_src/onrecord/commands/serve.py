@@ -22,7 +22,7 @@ RELOAD = """<script>
 setInterval(async () => {{
   const latest = await fetch("{address}").then((reply) => reply.text(), () => "{version}");
   if (latest !== "{version}") location.reload();
-}}, 200);
+}}, 100);
 </script>"""
 ERROR_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>The build failed</title>
 <link rel="icon" href="data:,">
@@ -42,7 +42,7 @@ class Preview:
         try:
             study = Study.open(self.folder)
             self.data = [path.resolve() for path in study.input_paths() if path.exists()]
-            for warning in build(study, self.out, Progress()).warnings:
+            for warning in build(study, self.out, Progress(), local_only=True).warnings:
                 tell(("warning: ", "yellow"), warning, aside=True)
             self.error = ""
         except Exception as error:  # even a crash must not end the preview

@@ -1,9 +1,7 @@
 """Every file of the site, in memory. To add a page, add a template and a line to `PAGES`."""
 
-import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -22,6 +20,7 @@ from onrecord.site.downloads import as_csv
 from onrecord.site.exhibits import Exhibits
 from onrecord.site.finding import finding
 from onrecord.site.public import results_json
+from onrecord.site.reproducing import reproducing_command
 from onrecord.site.standing import Standing
 from onrecord.site.templating import blaming_templates, environment, static_files
 from onrecord.study.study import Study
@@ -47,6 +46,7 @@ class Site:
     home: Document | None
     problems: Problems = field(default_factory=Problems)
     citations: Citations = field(default_factory=Citations)
+    shown: dict[str, Markup] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.exhibits = Exhibits(self.figures)
@@ -87,9 +87,11 @@ class Site:
             case Check():
                 return self.citations.check(value)
             case Exhibit(kind, name, options):
-                exhibit, stem = getattr(self.exhibits, kind)(name, **options)
-                template = self.env.get_template(f"parts/{kind}.html")
-                return Markup(template.render({"exhibit": exhibit, "stem": stem}))
+                if repr(value) not in self.shown:  # both copies of a page show it
+                    exhibit, stem = getattr(self.exhibits, kind)(name, **options)
+                    template = self.env.get_template(f"parts/{kind}.html")
+                    self.shown[repr(value)] = Markup(template.render(exhibit=exhibit, stem=stem))
+                return self.shown[repr(value)]
         return escape(value)
 
     def prose(self, document: Document, record: Record | None = None) -> Prose:
@@ -108,37 +110,35 @@ class Site:
             title=prose.title or escape(document.field("title") or document.path.stem)
         )
 
-    def render(self) -> tuple[Files, Files]:
-        """The public site, and the local copy that also shows texts."""
+    @cached_property
+    def documents(self) -> dict[str, Any]:
+        prose = {n: self.prose(record.document, record) for n, record in self.records.items()}
+        introduction = self.prose(self.home) if self.home else None
+        self.problems.stop_if_any()
+        return {"prose": prose, "introduction": introduction}
+
+    @cached_property
+    def assets(self) -> Files:
+        scripts = browser_data.model_scripts(self.figures.results)
+        return static_files(self.study) | scripts | {"results.json": results_json(self.figures)}
+
+    def render(self, is_local: bool) -> Files:
+        """The public site, or the local copy that also shows texts."""
+        results, publish = self.figures.results, self.study.settings.publish
+        shows_texts = is_local or publish.examples
         with blaming_templates(self.study):
-            prose = {n: self.prose(record.document, record) for n, record in self.records.items()}
-            introduction = self.prose(self.home) if self.home else None
-            self.problems.stop_if_any()
-            context = {"prose": prose, "introduction": introduction}
-            public = self.pages(context, is_local=False)
-            local = self.pages(context, is_local=True)
-        results = self.figures.results
-        shared = (
-            static_files(self.study) | browser_data.model_scripts(results) | self.exhibits.files
-        )
-        shared |= self.links.images | {"results.json": results_json(self.figures)}
-        local["mistakes.js"] = browser_data.mistakes_script(results)
-        if self.study.settings.publish.examples:
-            public["mistakes.js"] = local["mistakes.js"]
-        public[".nojekyll"] = ""
-        if cname := self.study.settings.publish.cname:
-            public["CNAME"] = f"{cname}\n"
-        local[".gitignore"] = "*\n"
-        local["errors.csv"] = self.examples_csv(results.mistakes[results.subject])
-        local["label-issues.csv"] = self.examples_csv(results.label_issues)
-        return shared | public, shared | local
+            files = self.pages(self.documents | {"is_local": is_local, "shows_texts": shows_texts})
+        if shows_texts:
+            files["mistakes.js"] = browser_data.mistakes_script(results)
+        if is_local:
+            files[".gitignore"] = "*\n"
+            files["errors.csv"] = self.examples_csv(results.mistakes[results.subject])
+            files["label-issues.csv"] = self.examples_csv(results.label_issues)
+        else:
+            files |= {".nojekyll": ""} | ({"CNAME": f"{publish.cname}\n"} if publish.cname else {})
+        return self.assets | self.exhibits.files | self.links.images | files
 
-    def pages(self, context: dict[str, Any], is_local: bool) -> Files:
-        context = context | {
-            "is_local": is_local,
-            "shows_texts": is_local or self.study.settings.publish.examples,
-        }
-
+    def pages(self, context: dict[str, Any]) -> Files:
         def page(template: str, address: str, section: str, **more: Any) -> tuple[str, str]:
             root, applying = "../" * address.count("/"), self.records_about(section)
             html = self.env.get_template(template).render(
@@ -177,37 +177,3 @@ class Site:
         return as_csv(
             [header, *([e.id, e.label, e.predicted, e.probability, *e.texts] for e in examples)]
         )
-
-
-def reproducing_command(study: Study, reading: dict[str, Any]) -> str:
-    """Files go by name alone: a path would say where they lie on this machine."""
-    if not study.is_report:
-        return "python build.py" if study.own("build.py") else "onrecord build"
-    if study.frames:
-        return "onrecord.report(frame, ...)"
-    settings = study.settings
-    words = ["onrecord", "report", *(Path(source.path).name for source in settings.data.files)]
-    options: list[tuple[str, Any]] = [
-        ("test", Path(source.path).name) for source in settings.data.test
-    ]
-    options += [("text", name) for name in reading["text"]]
-    options += [("slice", name) for name in settings.data.slices]
-    options += [
-        (n, reading.get(n))
-        for n in ("label", "id", "domain", "group", "split", "positive", "encoding")
-    ]
-    options += [("models", ",".join(n for n, m in settings.models.items() if not m.predictions))]
-    options += [
-        ("predictions", f"{n}={Path(m.predictions).name}")
-        for n, m in settings.models.items()
-        if m.predictions
-    ]
-    words += [
-        word
-        for name, value in [*options, ("metric", settings.metric)]
-        if value
-        for word in (f"--{name}", value)
-    ]
-    if settings.data.header is not None:
-        words.append("--header" if settings.data.header else "--no-header")
-    return shlex.join(words)

@@ -4,7 +4,9 @@
 (() => {
   const { byId, element, percent, quoted, study } = onrecord;
   const boxes = [...document.querySelectorAll("textarea")];
+  const copies = boxes.map(() => element("p", { dir: "auto" }, ""));
   const output = byId("answer");
+  const DEPTHS = 6;
   const name = (label) => quoted(study.classes[label]);
   const signed = (value) => `${value < 0 ? "" : "+"}${value.toFixed(2)}`;
 
@@ -61,27 +63,31 @@
     return wholeText;
   }
 
-  function marked(original, tokens, strongest) {
-    const paragraph = element("p", { dir: "auto" });
+  /** Changes only what differs, since laying out thousands of new marks would lag the typing. */
+  function mark(paragraph, original, tokens, strongest) {
+    const set = (target, property, value) => target[property] === value || (target[property] = value);
+    let gap = paragraph.firstChild;
     let done = 0;
-    for (const { from, to, push, text } of tokens.filter((token) => token.push)) {
-      const mark = element("mark", {}, original.slice(Math.max(from, done), to));
-      mark.className = push > 0 ? "towards" : "against";
-      mark.title = `${text}: ${signed(push)}`;
-      mark.dataset.contribution = push;
-      mark.style.cssText = `--depth: ${Math.round(4 + (40 * Math.abs(push)) / strongest)}%`;
-      paragraph.append(original.slice(done, from), mark);
+    for (const { from, to, push } of tokens.filter((token) => token.push)) {
+      if (!gap.nextSibling) paragraph.append(element("mark", {}, ""), "");
+      const shaded = gap.nextSibling;
+      const depth = Math.ceil(DEPTHS * (Math.abs(push) / strongest));
+      set(gap, "data", original.slice(done, from));
+      set(shaded.firstChild, "data", original.slice(Math.max(from, done), to));
+      set(shaded, "className", `${push > 0 ? "towards" : "against"} depth-${depth}`);
+      shaded.contribution = push;
       done = Math.max(done, to);
+      gap = shaded.nextSibling;
     }
-    paragraph.append(original.slice(done));
-    return paragraph;
+    set(gap, "data", original.slice(done));
+    while (gap.nextSibling) gap.nextSibling.remove();
   }
 
   function explain(member, answer, texts) {
     const wholeText = attribute(member, answer);
     const pushes = texts.flat().map((token) => token.push ?? 0);
     const strongest = pushes.reduce((most, push) => Math.max(most, Math.abs(push)), 0);
-    byId("marked").replaceChildren(...texts.map((t, i) => marked(boxes[i].value, t, strongest)));
+    texts.forEach((tokens, place) => mark(copies[place], boxes[place].value, tokens, strongest));
     say("towards", `towards ${name(answer.label)}`);
     say("against", `towards ${name(answer.rival)}`);
     const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -125,6 +131,10 @@
   }
 
   const refresh = () => update().catch(() => (output.textContent = "The model could not be loaded."));
+  byId("marked").append(...copies);
+  byId("marked").addEventListener("pointerover", ({ target }) => {
+    if (target.contribution) target.title = signed(target.contribution);
+  });
   byId("detector").addEventListener("input", refresh);
   for (const box of boxes) box.addEventListener("focus", refresh, { once: true });
   for (const button of document.querySelectorAll("[data-texts]")) {
