@@ -135,9 +135,8 @@ class Evaluation:
     def gathered(self, entrants: dict[str, Entrant]) -> Results:
         corpus, settings = self.corpus, self.study.settings
         best = choose_best(entrants, corpus, settings.metric)
-        if (
-            subject := named_subject(settings) or best or next(iter(settings.models), None)
-        ) is None:
+        subject = named_subject(settings) or best or next(iter(settings.models), None)
+        if subject is None:
             raise InputError("Every row is a test row, and the study has no predictions to score.")
         test, truth = corpus.test, corpus.truth[corpus.test]
         return Results(
