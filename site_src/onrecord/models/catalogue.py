@@ -28,6 +28,7 @@ class Options(Section):
     C: PositiveFloat | None = None
     alpha: PositiveFloat | None = None
     beta: float | None = Field(None, ge=0, le=1)
+    power: float | None = Field(None, ge=0, le=2)
     gamma: PositiveFloat | None = None
     k: PositiveInt | None = None
     max_iter: PositiveInt | None = None
@@ -59,8 +60,9 @@ def default_models(corpus: Corpus) -> list[str]:
         return ["tfidf_svm", "tfidf_nbsvm", *pairs]
     if corpus.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
-    two_classes = ["wordchar_nbsvm"] if len(corpus.classes) == 2 else []
-    return ["tfidf_svm", "nbsvm", "wordchar_svm", *(pairs or two_classes)]
+    if len(corpus.classes) == 2 and not pairs:
+        return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", "wordchar_nbsvm"]
+    return ["tfidf_svm", "nbsvm", "wordchar_svm", *pairs]
 
 
 def declare_models(study: Study, corpus: Corpus) -> dict[str, Declaration]:

@@ -80,8 +80,11 @@ def naive_bayes(lesson: Lesson, alpha: float) -> Linear:
     return Linear.of(likelihood - np.median(likelihood, axis=0), prior)
 
 
-def nbsvm(lesson: Lesson, C: float, beta: float, max_iter: int) -> Linear:
-    """Wang and Manning (2012): an SVM on presence scaled by each class's log-count ratio."""
+def nbsvm(lesson: Lesson, C: float, beta: float, power: float, max_iter: int) -> Linear:
+    """Wang and Manning (2012): an SVM on features scaled by each class's log-count ratio.
+
+    Their `power` is 1. TF-IDF favours rare terms already, so it often does better with less.
+    """
     inputs, classes = lesson.inputs, len(lesson.labels)
     everywhere = holders(inputs)
     coefficients, biases = [], []
@@ -90,6 +93,7 @@ def nbsvm(lesson: Lesson, C: float, beta: float, max_iter: int) -> Linear:
         inside = holders(inputs[np.flatnonzero(is_member)]) + 1.0
         outside = everywhere - inside + 2
         ratio = np.log(inside / inside.sum()) - np.log(outside / outside.sum())
+        ratio = np.sign(ratio) * np.abs(ratio) ** power
         values = ratio[inputs.indices]
         values *= inputs.data
         scaled = sparse.csr_array((values, inputs.indices, inputs.indptr), inputs.shape)
