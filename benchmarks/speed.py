@@ -132,9 +132,7 @@ class Bench:
         texts = (ids[:512] for ids in np.split(ranks[tokens.ids], tokens.offsets[1:-1]))
         inputs = np.array([np.pad(ids, (0, 512 - len(ids))) for ids in texts], dtype=np.int32)
         truth = (sample["label"] == "pos").to_numpy().astype(int)
-        lesson = Lesson(
-            inputs, truth, None, ["neg", "pos"], 0, (inputs[:8], truth[:8]), [""] * 10_000
-        )
+        lesson = Lesson(inputs, truth, None, ["neg", "pos"], 0, words=[""] * 10_000)
         ours = timed(
             lambda: PRESETS["cnn"].learn(lesson, **{**PRESETS["cnn"].options, "epochs": epochs}), 1
         )[0]

@@ -103,8 +103,6 @@ def caveats(model: Declaration, trained: Trained, corpus: Corpus) -> list[str]:
         notes.append(f"Trained on a sample of {rows:,} of the {len(corpus.train):,} training rows.")
     if (shards := max(member.fit.shards for member in trained.members.values())) > 1:
         notes.append(f"Its weights are the mean of fits on {shards} parts of the training rows.")
-    if model.stops_early:
-        notes.append("Fitted once, without the validation rows that stopped its training.")
     if not all(member.fit.converged for member in trained.members.values()):
         limit = "epochs" if model.stops_early else "max_iter"
         notes.append(f"Its fit did not converge, so it may do better with a higher {limit}.")

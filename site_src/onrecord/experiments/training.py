@@ -1,6 +1,6 @@
 """Settling a model without the test rows: tune, calibrate, set the threshold, then refit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -21,6 +21,7 @@ from onrecord.wording import quoted
 
 ALL_FOLDS_ROWS = 10_000  # up to here every fold validates in turn; above, one holdout does
 ALL_FOLDS_CELLS = 50_000  # the same for rows times classes, since each class is a fit of its own
+NETWORK_REFIT_ROWS = 10_000  # above this, one more fold is not worth training twice
 TUNING_ROWS = 25_000
 THRESHOLD_METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "mcc")
 
@@ -36,6 +37,10 @@ def merit(metric: str, corpus: Corpus, rows: Ints, output: Output) -> float:
     """The metric, turned so that higher is better."""
     value = point(metric, sample_of(corpus, rows), output)
     return -np.inf if value is None else -value if metric in LOWER_IS_BETTER else value
+
+
+def is_fitted_once(model: Declaration, rows: Ints) -> bool:
+    return model.stops_early and len(rows) > NETWORK_REFIT_ROWS
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,8 @@ class Trainer:
                 )
         if notes or not subsets:
             subsets[POOLED] = rows
+        if any(is_fitted_once(model, own) for own in subsets.values()):
+            notes.append("Fitted once, without the validation rows that stopped its training.")
         members, parts = {}, []
         for domain, own in subsets.items():
             members[domain], validated = self.settle(model, own)
@@ -87,10 +94,19 @@ class Trainer:
             few = sample(rows, self.task.truth, TUNING_ROWS)
             candidates = [self.validate(model, few, candidates).options]
         best = self.validate(model, rows, candidates)
-        final = (
-            best.last_fit if model.stops_early else fit(self.task, model, rows, [best.options])[0]
-        )
-        return Member(final, best.rule, {**model.options, **best.options}), best
+        return Member(
+            self.refit(model, rows, best), best.rule, {**model.options, **best.options}
+        ), best
+
+    def refit(self, model: Declaration, rows: Ints, best: Validated) -> Fit:
+        if not model.stops_early:
+            return fit(self.task, model, rows, [best.options])[0]
+        first = best.last_fit
+        epochs = getattr(first.classifier, "epochs", None)  # absent if it had nothing to learn from
+        if epochs is None or is_fitted_once(model, rows):
+            return first
+        final = fit(self.task, model, rows, [best.options | {"epochs": epochs}])[0]
+        return replace(final, converged=first.converged, seconds=first.seconds + final.seconds)
 
     def validate(
         self, model: Declaration, rows: Ints, candidates: list[dict[str, Any]]

@@ -43,6 +43,6 @@ class Declaration:
     balances: tuple[str, ...] = ("weights", "oversample", "smote", "none")
     per_domain: bool = False
     max_rows: int | None = None  # it cannot scale, so it trains on a sample
-    stops_early: bool = False  # it is fitted once, beside the validation rows that stop it
+    stops_early: bool = False  # validation rows choose how many epochs it trains for
     decides_itself: bool = False  # its own labels and probabilities stand, uncalibrated
     cost: int = 1  # its rank in simplicity, which breaks ties the same way on every machine

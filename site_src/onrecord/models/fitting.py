@@ -144,7 +144,7 @@ def learn(model: Declaration, lesson: Lesson, options: Mapping[str, Any]) -> Att
         classifier = (
             guessing.commonest(lesson)
             if lacks_features or len(lesson.labels) < 2
-            else model.learn(rebalanced(lesson, model.balance), **model.options, **options)
+            else model.learn(rebalanced(lesson, model.balance), **{**model.options, **options})
         )
     converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
     return Attempt(classifier, converged, time.perf_counter() - started)

@@ -86,6 +86,7 @@ def kernel_svm(lesson: Lesson, C: float, gamma: float) -> KernelMachine:
 class Dense:
     weights: list[Floats]
     biases: list[Floats]
+    epochs: int
 
     @property
     def parameters(self) -> int:
@@ -102,8 +103,8 @@ def dense(lesson: Lesson, hidden: int, alpha: float, epochs: int) -> Dense:
     network = MLPClassifier((hidden,), alpha=alpha, batch_size=batch, random_state=draws)
     inputs, classes = lesson.inputs.astype(np.float32), np.arange(len(lesson.labels))
 
-    def epoch() -> Dense:
+    def epoch(number: int) -> Dense:
         network.partial_fit(inputs, lesson.truth, sample_weight=lesson.weights, classes=classes)
-        return Dense(deepcopy(network.coefs_), deepcopy(network.intercepts_))
+        return Dense(deepcopy(network.coefs_), deepcopy(network.intercepts_), number)
 
     return best_epoch(epoch, lesson, epochs)

@@ -1,6 +1,7 @@
 """Early stopping on validation rows."""
 
 import warnings
+from collections import deque
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -16,13 +17,17 @@ PATIENCE = 2
 LEAST_GAIN = 0.005  # a share of the loss
 
 
-def best_epoch(train_epoch: Callable[[], C], lesson: Lesson, epochs: int) -> C:
-    """Judged after calibration: raw loss rises with overconfidence while the ranking improves."""
-    assert lesson.stop_on is not None
+def best_epoch(train_epoch: Callable[[int], C], lesson: Lesson, epochs: int) -> C:
+    """Judged after calibration: raw loss rises with overconfidence while the ranking improves.
+
+    With no rows to stop on, the last epoch stands.
+    """
+    networks = map(train_epoch, range(1, epochs + 1))
+    if lesson.stop_on is None:
+        return deque(networks, maxlen=1).pop()
     inputs, truth = lesson.stop_on
     best, lowest, waited = None, np.inf, 0
-    for _ in range(epochs):
-        network = train_epoch()
+    for network in networks:
         scores = network.scores(inputs)
         chances = Calibration.fit(scores, truth).probabilities(scores)[np.arange(len(truth)), truth]
         loss = -np.log(chances.clip(1e-12)).mean() if len(truth) else 0.0

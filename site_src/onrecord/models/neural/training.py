@@ -39,6 +39,7 @@ def infer(architecture: Architecture, weights: Weights, batch: Any) -> Any:
 class Network:
     architecture: Architecture
     weights: Weights
+    epochs: int
 
     @property
     def parameters(self) -> int:
@@ -95,7 +96,7 @@ def train(
     state = optax.adam(learning_rate).init(weights)
     importance = np.ones(len(lesson.truth)) if lesson.weights is None else lesson.weights
 
-    def epoch() -> Network:
+    def epoch(number: int) -> Network:
         nonlocal weights, state
         steps = 0
         while steps < LEAST_STEPS:
@@ -111,7 +112,7 @@ def train(
                 weights, state = step(
                     architecture, learning_rate, weights, state, batch, truth, shares, noise
                 )
-        return Network(architecture, jax.tree.map(np.array, weights))
+        return Network(architecture, jax.tree.map(np.array, weights), number)
 
     weights = jax.tree.map(jnp.array, weights)
     return best_epoch(epoch, lesson, epochs)
