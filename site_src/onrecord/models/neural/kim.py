@@ -15,7 +15,7 @@ from onrecord.models.declaration import Lesson
 from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
 from onrecord.models.neural.vectors import read_vectors
 
-STREAM = 4096  # tokens in a batch, at most; more would no longer fit in the processor's cache
+STREAM = 4096  # tokens in a batch, at most; past this, memory is mapped afresh at every step
 CHUNK = 8  # each text starts at a multiple of this
 
 
@@ -69,7 +69,10 @@ class Kim:
                 jax.ops.segment_sum(v.sum(1), batch.owners, BATCH) for v in (active, touches)
             )
             return total / windows.clip(1)
-        peaks = jax.ops.segment_max(jnp.where(touches, found, -1e9).max(1), batch.owners, BATCH)
+        found = jnp.where(touches, found, -1e9)
+        # Masking has a cheaper gradient than `max`, which counts ties.
+        is_peak = found.argmax(1, keepdims=True) == jnp.arange(CHUNK)[:, None]
+        peaks = jax.ops.segment_max(jnp.where(is_peak, found, 0).sum(1), batch.owners, BATCH)
         return jax.nn.relu(peaks + filters["bias"])
 
 
