@@ -61,6 +61,21 @@ def test_a_change_to_the_studys_own_code_refits_its_estimator(tmp_path):
         assert results_of(study / "site")["figures"]["mine.label.ham.recall"]["value"] == recall
 
 
+def test_a_change_to_a_package_outside_the_study_refits_its_estimator(tmp_path, monkeypatch):
+    (package := tmp_path / "library/team_models").mkdir(parents=True)
+    (tmp_path / "study").mkdir()
+    monkeypatch.syspath_prepend(package.parent)
+    models = {"mine": {"estimator": "team_models.constant:model"}, "sgd": {}}
+    study = write_study(tmp_path / "study", rows(100), models=models)
+    for answer, recall in (("ham", 1), ("spam", 0)):
+        (package / "constant.py").write_text(
+            "from sklearn.dummy import DummyClassifier\n"
+            f"model = DummyClassifier(strategy='constant', constant={answer!r})"
+        )
+        onrecord.build(study)
+        assert results_of(study / "site")["figures"]["mine.label.ham.recall"]["value"] == recall
+
+
 def test_a_damaged_cache_is_rebuilt(run, study):
     before = results_of(study / "site")["figures"]["logreg.auc"]
     for turn, path in enumerate(sorted((study / ".onrecord").glob("*.pickle"))):

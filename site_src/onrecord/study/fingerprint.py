@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from onrecord.cache import digest
+from onrecord.study.own_code import outside_code
 from onrecord.study.study import Study
 
 
@@ -47,7 +48,7 @@ def software_key() -> str:
 
 
 def code_key(study: Study) -> str:
-    return contents_key([study.folder], ".py")
+    return contents_key([study.folder, *outside_code(study)], ".py")
 
 
 def corpus_key(study: Study) -> str:

@@ -1,26 +1,46 @@
 """Importing a study's own functions and estimators."""
 
 import importlib
+import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from onrecord.errors import InputError
 from onrecord.study.study import Study
 
+INSTALLED = ("site-packages", "dist-packages")
+
 entered: list[Path] = []  # the study whose code is loaded
+
+
+def packages_named(study: Study) -> list[str]:
+    paths = [study.settings.data.function, *(m.estimator for m in study.settings.models.values())]
+    return sorted({re.split("[.:]", path)[0] for path in paths if isinstance(path, str)})
+
+
+def outside_code(study: Study) -> list[Path]:
+    """Named packages that can change with no new version, as an editable install does."""
+    places: list[str] = []
+    for name in packages_named(study):
+        is_own = study.path(name).is_dir() or study.path(f"{name}.py").exists()
+        if is_own or not name or name in ("__main__", "onrecord"):
+            continue
+        if spec := find_spec(name):
+            places += spec.submodule_search_locations or filter(None, [spec.origin])
+    return [path for path in map(Path, places) if path.parent.name not in INSTALLED]
 
 
 def enter(study: Study) -> None:
     """Make its code importable as it is now, not as a notebook or a preview first loaded it."""
-    paths = [study.settings.data.function, *(m.estimator for m in study.settings.models.values())]
-    if not any(isinstance(path, str) for path in paths):
+    if not packages_named(study):
         return
-    folder = study.folder.resolve()
+    folder, outside = study.folder.resolve(), outside_code(study)
     for name, module in list(sys.modules.items()):
         file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
         tops = [place / name.partition(".")[0] for place in (*entered, folder)]
-        if any(file.is_relative_to(top) or file == Path(f"{top}.py") for top in tops):
+        if any(file.is_relative_to(top) or file == Path(f"{top}.py") for top in tops + outside):
             del sys.modules[name]
     sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
     entered[:] = [folder]
