@@ -11,6 +11,7 @@ from onrecord.errors import InputError
 from onrecord.study.study import Study
 
 INSTALLED = ("site-packages", "dist-packages")
+NEVER_RELOADED = ("", "__main__", "onrecord")  # no package at all, or code that is running
 
 entered: list[Path] = []  # the study whose code is loaded
 
@@ -24,8 +25,7 @@ def outside_code(study: Study) -> list[Path]:
     """Named packages that can change with no new version, as an editable install does."""
     places: list[str] = []
     for name in packages_named(study):
-        is_own = study.path(name).is_dir() or study.path(f"{name}.py").exists()
-        if is_own or not name or name in ("__main__", "onrecord"):
+        if name in NEVER_RELOADED or study.own(name) or study.own(f"{name}.py"):
             continue
         if spec := find_spec(name):
             places += spec.submodule_search_locations or filter(None, [spec.origin])
