@@ -48,6 +48,9 @@ def model_figures(entrant: Entrant, corpus: Corpus) -> Figures:
             f"{prefix}.train_rows",
             Figure("count", f"{title}: rows fitted", "counted", member.fit.rows),
         )
+        if epochs := getattr(member.fit.classifier, "epochs", None):
+            about, method = f"{title}: epochs trained", "chosen on validation rows"
+            yield f"{prefix}.trained_epochs", Figure("count", about, method, epochs)
         for option, setting in member.options.items():
             if setting is not None:
                 figure = Figure(
