@@ -1,7 +1,8 @@
 """How good the default models are: `python -m benchmarks.quality CORPORA [--part PART]`.
 
-`test` reports `best` on test rows. `validation` compares the linear presets without them, which is
-how the defaults were chosen. `cnn` trains that network from random vectors, five times.
+`test` reports `best` on test rows, beside a tuned scikit-learn SVM. `validation` compares the
+linear presets without them, which is how the defaults were chosen. `cnn` trains that network from
+random vectors, five times.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from statistics import mean
 from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import CORPORA, UNSEEN, evaluation
+from benchmarks.reference import reference_on_test
 from onrecord.evaluation import Evaluation
 from onrecord.experiments.choosing import choose_best
 from onrecord.experiments.entrants import Entrant
@@ -49,31 +51,44 @@ def best_on_test(study: Evaluation) -> tuple[str, float]:
 
 
 def report(root: Path, targets: dict[str, float | None], models: list[str]) -> None:
-    print("| Corpus | Split | Metric | Reached | Target | `best` |\n|---|---|---|---|---|---|")
+    """With no `models`, the defaults, and scikit-learn beside them."""
+    peer = [] if models else ["scikit-learn"]
+    print_header(["Corpus", "Split", "Metric", "Reached", *peer, "Target", "`best`"])
     for name, target in targets.items():
-        first = evaluation(name, root, models)
-        is_official = first.corpus.split_origin.startswith("supplied")
-        seeds = range(1, 1 if is_official and not models else RUNS)
-        outcomes = [
-            best_on_test(first),
-            *(best_on_test(evaluation(name, root, models, s)) for s in seeds),
-        ]
-        score = mean(score for _, score in outcomes)
-        split = ("official" if is_official else "ours") + f", mean of {RUNS}" * (len(outcomes) > 1)
-        goal = "" if target is None else f"{target:.3f}" + ", missed" * (score < target)
-        chosen = ", ".join(f"`{best}`" for best in sorted({best for best, _ in outcomes}))
-        metric = METRICS[first.study.settings.metric].title
-        print(f"| {name} | {split} | {metric} | {score:.4f} | {goal} | {chosen} |", flush=True)
+        chosen, ours, theirs = set(), [], []
+        for seed in range(RUNS):
+            study = evaluation(name, root, models, seed)
+            metric = study.study.settings.metric
+            best, score = best_on_test(study)
+            chosen.add(f"`{best}`")
+            ours.append(score)
+            if peer:
+                theirs.append(reference_on_test(study.corpus, metric))
+            is_official = study.corpus.split_origin.startswith("supplied")
+            if is_official and not models:
+                break
+        split = ("official" if is_official else "ours") + f", mean of {RUNS}" * (len(ours) > 1)
+        reached = [summary(scores) for scores in (ours, theirs) if scores]
+        goal = "" if target is None else f"{target:.3f}" + ", missed" * (mean(ours) < target)
+        print_row([name, split, METRICS[metric].title, *reached, goal, ", ".join(sorted(chosen))])
+
+
+def summary(scores: list[float]) -> str:
+    spread = f" ({min(scores):.3f} to {max(scores):.3f})" if len(scores) > 1 else ""
+    return f"{mean(scores):.4f}{spread}"
+
+
+def print_row(cells: list[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_header(titles: list[str]) -> None:
+    print_row(titles)
+    print_row(["---"] * len(titles))
 
 
 def compare_on_validation(root: Path) -> None:
-    print(
-        "| Corpus | "
-        + " | ".join(f"`{name}`" for name in LINEAR)
-        + " |\n"
-        + "|---" * (len(LINEAR) + 1)
-        + "|"
-    )
+    print_header(["Corpus", *(f"`{name}`" for name in LINEAR)])
     for name in CORPORA:
         study = evaluation(name, root, LINEAR)
         corpus, metric = study.corpus, study.study.settings.metric
@@ -81,7 +96,7 @@ def compare_on_validation(root: Path) -> None:
             Trainer(corpus, study.lab.task, metric).train(study.declared[model]) for model in LINEAR
         )
         scores = (merit(metric, corpus, one.validation_rows, one.validation) for one in fits)
-        print(f"| {name} | " + " | ".join(f"{score:.3f}" for score in scores) + " |", flush=True)
+        print_row([name, *(f"{score:.3f}" for score in scores)])
 
 
 if __name__ == "__main__":

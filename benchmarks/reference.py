@@ -1,0 +1,44 @@
+"""What plain scikit-learn reaches on a study's own split, with none of our models."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.svm import LinearSVC
+
+from onrecord.corpus.corpus import Corpus
+
+SCORERS = {"accuracy": "accuracy", "macro_f1": "f1_macro"}
+WORDS = {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
+CHARACTERS = {"ngram_range": (2, 5), "analyzer": "char_wb"}
+
+
+def reference_on_test(corpus: Corpus, metric: str) -> float:
+    """A TF-IDF SVM on words, or on words and characters, tuned on the study's folds."""
+    texts = corpus.texts.columns.select(pl.concat_str(pl.all(), separator=" ")).to_series()
+    truth, scorer = corpus.truth, get_scorer(SCORERS[metric])
+
+    def vectorised(options: dict[str, Any]) -> tuple[Any, Any]:
+        vectoriser = TfidfVectorizer(sublinear_tf=True, min_df=2, **options)
+        training = vectoriser.fit_transform(texts[corpus.train])
+        return training, vectoriser.transform(texts[corpus.test])
+
+    def validated(candidate: tuple[Any, LinearSVC]) -> float:
+        (training, _), machine = candidate
+        folds = PredefinedSplit(corpus.folds[corpus.train])
+        scores = cross_val_score(machine, training, truth[corpus.train], cv=folds, scoring=scorer)
+        return float(np.mean(scores))
+
+    words, characters = vectorised(WORDS), vectorised(CHARACTERS)
+    both = [sparse.hstack(parts, format="csr") for parts in zip(words, characters, strict=True)]
+    machines = [
+        LinearSVC(C=C, class_weight=weights, dual=True, tol=0.01, random_state=0)
+        for C, weights in product((0.1, 0.5, 2.5), (None, "balanced"))
+    ]
+    (training, test), machine = max(product((words, both), machines), key=validated)
+    return float(scorer(machine.fit(training, truth[corpus.train]), test, truth[corpus.test]))
