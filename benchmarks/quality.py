@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.corpora import CORPORA, UNSEEN, evaluation
 from benchmarks.reference import reference_on_test
+from benchmarks.tables import print_header, print_row
 from onrecord.evaluation import Evaluation
 from onrecord.experiments.choosing import choose_best
 from onrecord.experiments.entrants import Entrant
@@ -76,15 +77,6 @@ def report(root: Path, targets: dict[str, float | None], models: list[str]) -> N
 def summary(scores: list[float]) -> str:
     spread = f" ({min(scores):.3f} to {max(scores):.3f})" if len(scores) > 1 else ""
     return f"{mean(scores):.4f}{spread}"
-
-
-def print_row(cells: list[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def print_header(titles: list[str]) -> None:
-    print_row(titles)
-    print_row(["---"] * len(titles))
 
 
 def compare_on_validation(root: Path) -> None:

@@ -4,7 +4,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import get_scorer
@@ -20,13 +19,12 @@ CHARACTERS = {"ngram_range": (2, 5), "analyzer": "char_wb"}
 
 def reference_on_test(corpus: Corpus, metric: str) -> float:
     """A TF-IDF SVM on words, or on words and characters, tuned on the study's folds."""
-    texts = corpus.texts.columns.select(pl.concat_str(pl.all(), separator=" ")).to_series()
     truth, scorer = corpus.truth, get_scorer(SCORERS[metric])
 
     def vectorised(options: dict[str, Any]) -> tuple[Any, Any]:
         vectoriser = TfidfVectorizer(sublinear_tf=True, min_df=2, **options)
-        training = vectoriser.fit_transform(texts[corpus.train])
-        return training, vectoriser.transform(texts[corpus.test])
+        training = vectoriser.fit_transform(corpus.texts.joined(corpus.train))
+        return training, vectoriser.transform(corpus.texts.joined(corpus.test))
 
     def validated(candidate: tuple[Any, LinearSVC]) -> float:
         (training, _), machine = candidate

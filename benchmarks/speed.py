@@ -10,7 +10,6 @@ import re
 import shutil
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,11 +19,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 from sklearn import metrics
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks import interfaces
 from benchmarks.synthetic import write_token_ids
+from benchmarks.tables import print_header, print_row
 from benchmarks.timing import Cost, Row, onrecord, process, ratio, timed
 from onrecord.corpus.duplicates import JACCARD, find_duplicates, jaccard
 from onrecord.corpus.tokens import tokenise
@@ -219,10 +218,9 @@ if __name__ == "__main__":
     parser.add_argument("peer_python")
     parser.add_argument("rows", nargs="*", default=ROWS, help=f"any of: {', '.join(ROWS)}")
     given = parser.parse_args()
-    warnings.simplefilter("ignore", ConvergenceWarning)  # the CNN is stopped on purpose
-    print(f"| Work | Target | Measured on {os.cpu_count()} cores |\n|---|---|---|")
+    print_header(["Work", "Target", f"Measured on {os.cpu_count()} cores"])
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(given.corpora, given.peer_python, Path(scratch))
         for name in given.rows:
             for row in getattr(bench, name)():
-                print(f"| {' | '.join(row)} |", flush=True)
+                print_row(row)
