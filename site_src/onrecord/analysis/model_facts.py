@@ -48,7 +48,7 @@ def model_figures(entrant: Entrant, corpus: Corpus) -> Figures:
             f"{prefix}.train_rows",
             Figure("count", f"{title}: rows fitted", "counted", member.fit.rows),
         )
-        if epochs := getattr(member.fit.classifier, "epochs", None):
+        if epochs := member.fit.epochs:
             about, method = f"{title}: epochs trained", "chosen on validation rows"
             yield f"{prefix}.trained_epochs", Figure("count", about, method, epochs)
         for option, setting in member.options.items():

@@ -102,10 +102,9 @@ class Trainer:
         if not model.stops_early:
             return fit(self.task, model, rows, [best.options])[0]
         first = best.last_fit
-        epochs = getattr(first.classifier, "epochs", None)  # absent if it had nothing to learn from
-        if epochs is None or is_fitted_once(model, rows):
+        if first.epochs is None or is_fitted_once(model, rows):
             return first
-        final = fit(self.task, model, rows, [best.options | {"epochs": epochs}])[0]
+        final = fit(self.task, model, rows, [best.options | {"epochs": first.epochs}])[0]
         return replace(final, converged=first.converged, seconds=first.seconds + final.seconds)
 
     def validate(

@@ -45,6 +45,11 @@ class Fit:
     converged: bool
     seconds: float
 
+    @property
+    def epochs(self) -> int | None:
+        """None unless it is a network that had something to learn from."""
+        return getattr(self.classifier, "epochs", None)
+
     def encode(self, store: Store, rows: Ints) -> Iterator[Any]:
         for start in range(0, len(rows), SCORING_ROWS):
             yield self.encoder.transform(store, rows[start : start + SCORING_ROWS])
