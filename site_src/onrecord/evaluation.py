@@ -19,10 +19,11 @@ from onrecord.corpus.tokens import PLACEHOLDERS, RULES
 from onrecord.errors import InputError, suggestion
 from onrecord.experiments.choosing import choose_best, named_subject
 from onrecord.experiments.diagnostics import diagnose
-from onrecord.experiments.entrants import Entrant, enter_model, enter_predictions
+from onrecord.experiments.entrants import Entrant, enter_model
 from onrecord.experiments.jobs import Job, run_jobs
 from onrecord.experiments.lab import Lab
 from onrecord.experiments.leak import measure_leak
+from onrecord.experiments.outside import enter_predictions
 from onrecord.features.store import Store
 from onrecord.models.catalogue import declare_models
 from onrecord.models.declaration import Declaration

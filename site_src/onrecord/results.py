@@ -112,6 +112,7 @@ class ModelCard:
     notes: list[str] = field(default_factory=list)
     converged: bool = True
     browser_data: str | None = None  # JSON, for linear models
+    fitted_here: bool = True  # if not, only its maker knows whether it saw the test rows
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints
 from onrecord.corpus.corpus import Corpus
-from onrecord.corpus.predictions import outside_output
 from onrecord.experiments.lab import Lab
 from onrecord.experiments.training import Trainer
 from onrecord.glossary import BASELINES
@@ -23,7 +22,6 @@ from onrecord.models.linear import Linear
 from onrecord.models.trained import POOLED, Member, Trained
 from onrecord.results import ModelCard
 from onrecord.stats.values import Output
-from onrecord.study.study import Study
 
 BALANCING = {
     "weights": " Classes are weighted to balance.",
@@ -41,13 +39,6 @@ class Entrant:
     costs: dict[str, float | None] = field(default_factory=dict)
     threshold: float | None = None  # of an outside model's scores
     stability: float | None = None
-
-
-def enter_predictions(study: Study, name: str, corpus: Corpus) -> Entrant:
-    output, threshold = outside_output(study, name, corpus)
-    title = study.settings.models[name].title or name
-    card = ModelCard(name, title, "Predictions made by another system.", "predictions", cost=10)
-    return Entrant(card, output, threshold=threshold)
 
 
 def enter_model(name: str, model: Declaration, metric: str, lab: Lab) -> Entrant:
