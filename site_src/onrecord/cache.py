@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 T = TypeVar("T")
 
 SPARE_BYTES = 256 * 2**20  # room for entries that the latest build did not use
+ENTRY_NAMES = "[0-9a-f]" * 32 + ".pickle*"  # a digest, so never a file that a user put there
+PRIVATE = 0o700
 
 
 def digest(*parts: object) -> str:
@@ -19,9 +21,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def make_ignored_folder(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+def make_private_folder(folder: Path) -> None:
+    """For texts: closed to other users of the machine, and ignored by git."""
+    folder.mkdir(PRIVATE, parents=True, exist_ok=True)
+    with suppress(FileExistsError), (folder / ".gitignore").open("xb") as file:
+        file.write(b"*\n")
 
 
 class Cache:
@@ -60,7 +64,7 @@ class Cache:
         if self.folder is None:
             return
         with suppress(OSError):  # another build may be trimming too
-            idle = [(path.stat(), path) for path in set(self.folder.glob("*.pickle*")) - self.used]
+            idle = [(path.stat(), path) for path in set(self.folder.glob(ENTRY_NAMES)) - self.used]
             room = SPARE_BYTES
             for status, path in sorted(idle, key=lambda entry: -entry[0].st_mtime):
                 room -= status.st_size
@@ -73,7 +77,7 @@ def checksum(payload: bytes | memoryview) -> bytes:
 
 
 def write_entry(path: Path, payload: bytes) -> None:
-    make_ignored_folder(path.parent)
+    make_private_folder(path.parent)
     draft = path.with_suffix(f".pickle-{os.getpid()}")
     with draft.open("wb") as file:
         file.writelines([checksum(payload), payload])

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from onrecord.records.document import Document, read_document
 from onrecord.records.figures import Figures
-from onrecord.records.record import Document, linked_records, read_document, record_files
+from onrecord.records.names import numbered_name, record_files
+from onrecord.records.record import linked_records
 from onrecord.results import Results
+from onrecord.site.destinations import Destination, local_copy_of
 from onrecord.site.drafting import FIRST_RECORD, draft_first_record
 from onrecord.site.pages import Site
-from onrecord.site.publish import check_destination, publish
+from onrecord.site.publish import publish, taking_turns
 from onrecord.study.fingerprint import corpus_key, results_key
 from onrecord.study.study import RECORDS_FOLDER, Study
 
@@ -26,8 +29,12 @@ class Build:
 
 
 def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
-    check_destination(out, study.folder)
-    check_destination(local_copy := local_copy_of(out), study.folder)
+    public = Destination.of(study, out, is_local=False)
+    local = Destination.of(study, local_copy_of(out), is_local=True)
+    destinations = [local] if local_only else [local, public]
+    with taking_turns(local):  # before the slow work, so that a bad --out is refused at once
+        for destination in reversed(destinations):
+            destination.check()
     folder, index = study.own(RECORDS_FOLDER), study.own("index.md")
     files = record_files(folder) if folder else {}
     records = linked_records({n: read_document(path, study.folder) for n, path in files.items()})
@@ -35,22 +42,18 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
 
     figures = figures_of(study, say)
     if study.is_report:
-        records = linked_records(
-            {1: Document.parse(draft_first_record(figures), Path(FIRST_RECORD))}
-        )
+        draft = Document.parse(draft_first_record(figures), Path(FIRST_RECORD))
+        records = linked_records({numbered_name(1): draft})
 
     say("Writing the site")
     site = Site(study, figures, records, home)
-    public = {} if local_only else {out: site.render(is_local=False)}
-    publish({local_copy: site.render(is_local=True)} | public)
+    rendered = {destination: site.render(destination.is_local) for destination in destinations}
+    with taking_turns(local):
+        warnings = publish(rendered)
     figures.cache.trim()
     checks = figures.results.checks
     unmet = [name for name in study.settings.checks.require if checks[name].status == "fail"]
-    return Build(figures, out, local_copy, site.problems.warnings, unmet)
-
-
-def local_copy_of(out: Path) -> Path:
-    return out.resolve().with_name(f"{out.resolve().name}-local")
+    return Build(figures, out, local.folder, site.problems.warnings + warnings, unmet)
 
 
 def figures_of(study: Study, say: Say) -> Figures:

@@ -14,7 +14,7 @@ from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats.values import Difference, Estimate, Output, Sample
 from onrecord.wording import decimals
 
-Kind = Literal["estimate", "count", "share", "seconds", "bytes", "setting", "reported"]
+Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
 
 

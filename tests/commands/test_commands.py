@@ -127,9 +127,15 @@ def test_new_numbers_the_record_and_links_supersession_both_ways(run, study):
         == 0
     )
     assert "supersedes: [DR-001]" in (study / "decisions/DR-003-try-words-again.md").read_text()
-    assert first.read_text() == before.replace("status: accepted", "status: superseded by DR-003")
+    assert first.read_text() == before
     assert run("build", study).exit_code == 0
     assert "DR-003, Try {{ words }}: again?" in record_page(study / "site")
+    assert "<dd>accepted</dd>" in record_page(study / "site")
+    third = study / "decisions/DR-003-try-words-again.md"
+    assert "would supersede" in (study / "site/decisions/dr-003/index.html").read_text("utf-8")
+    third.write_text(third.read_text().replace("proposed", "accepted"))
+    assert run("build", study).exit_code == 0
+    assert "<dd>superseded</dd>" in record_page(study / "site")
     assert run("new", "Title", "--supersedes", "DR-009", "--study", study).exit_code == 2
 
 

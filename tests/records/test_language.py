@@ -9,6 +9,7 @@ from onrecord.pipeline import figures_of
 from onrecord.records.language import Language
 from onrecord.records.typed_numbers import typed_numbers
 from onrecord.results import figure_id
+from onrecord.site.citations import anchor
 from onrecord.study.study import Study
 
 
@@ -24,6 +25,31 @@ def test_a_figure_prints_with_its_interval(language):
     assert str(language.evaluate("data.rows")) == "1,000"
     assert str(language.evaluate("reported.board")) == "0.720 (0.691 to 0.747)"
     assert str(language.evaluate("percent(reported.board)")) == "72% (69% to 75%)"
+
+
+def test_arithmetic_gives_the_right_number_and_unit(language):
+    figures = language.figures.results.figures
+    size, share = figures["logreg.size_bytes"].value, figures["data.label.spam.share"].value
+    expected = {
+        "logreg.size_bytes / 1000": f"{size / 1000:.3g}",
+        "logreg.size_bytes * 8": f"{size * 8:,}",
+        "logreg.size_bytes - logreg.size_bytes + 1500": "1.5 kB",
+        "logreg.size_bytes - logreg.size_bytes - 1500": "-1.5 kB",
+        "data.label.spam.share * 100": f"{share * 100:.3g}",
+        "data.label.spam.share * data.rows": f"{share * 1000:.0f}",
+        "1 - data.label.spam.share": f"{1 - share:.0%}",
+        "data.rows / 80": "12.5",
+        "percent(data.rows / (data.rows * 4))": "25%",
+    }
+    assert {source: str(language.evaluate(source)) for source in expected} == expected
+
+
+def test_an_expressions_id_works_out_to_the_same_figure(language):
+    sources = ["(data.rows - data.classes) * 2", "data.rows - data.classes * 2"]
+    sources += ["data.rows - (data.classes - 2)", "data.rows - data.classes - 2"]
+    cited = [language.evaluate(source) for source in sources]
+    assert [language.evaluate(one.id).figure.value for one in cited] == [1996, 996, 1000, 996]
+    assert len({anchor(one.id) for one in cited}) == len(sources)
 
 
 def test_brackets_aliases_and_shorthand_name_the_same_figure(language):
@@ -111,6 +137,17 @@ def test_claims(language, test, holds):
         ('claim(1 < 2, "")', "no figure"),
         ("claim(logreg.auc > 0.5)", "missing a required argument"),
         ("logreg.auc > 0.5", "belongs in a claim"),
+        (
+            'claim(inconclusive(logreg.recall_at_1pct_fpr, length.recall_at_1pct_fpr), "")',
+            "no test",
+        ),
+        ('claim(equivalent(logreg.recall_at_1pct_fpr, length.recall_at_1pct_fpr), "")', "no test"),
+        ('claim(logreg.recall_at_1pct_fpr > length.recall_at_1pct_fpr, "")', "no test"),
+        ('claim(logreg.recall_at_1pct_fpr - length.recall_at_1pct_fpr < 0.1, "")', "no test"),
+        ('claim(logreg.fit_seconds * 1000 < 5, "")', "faster"),
+        ('claim(logreg.fit_seconds / length.fit_seconds > 2, "")', "faster"),
+        ("logreg.size_bytes + logreg.fit_seconds", "different units"),
+        ("logreg.auc.high - length.auc.low", "only for printing"),
         ("logreg.auc * 2", "only arithmetic"),
         ('check("no-singal")', "Did you mean no-signal"),
         ("logreg.auc.__class__", "no .__class__"),

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,9 @@ import pytest
 import onrecord
 from corpora import files_in, read_csv, results_of, rows, write_csv, write_study
 from onrecord import cache
+from onrecord.evaluation import Evaluation
 from onrecord.study import fingerprint
+from onrecord.study.study import Study
 
 
 def trained(result):
@@ -76,6 +79,24 @@ def test_a_change_to_a_package_outside_the_study_refits_its_estimator(tmp_path, 
         assert results_of(study / "site")["figures"]["mine.label.ham.recall"]["value"] == recall
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs links and names of any bytes")
+def test_the_cache_sees_through_linked_class_folders(tmp_path):
+    study = write_study(tmp_path / "study", rows(1), data={"files": "texts"})
+    (study / "texts").mkdir()
+    for label in ("ham", "spam"):
+        (tmp_path / "store" / label).mkdir(parents=True)
+        (tmp_path / "store" / label / "up").symlink_to("..")
+        (tmp_path / "store" / label / "back").symlink_to(study / "texts" / label)
+        (study / "texts" / label).symlink_to(tmp_path / "store" / label)
+    for count in (40, 50):
+        for row in rows(count):
+            (tmp_path / "store" / row["label"] / f"{row['id']}.txt").write_text(row["text"])
+        assert len(Evaluation.of(Study.open(study), print).corpus.ids) == count
+    before = fingerprint.corpus_key(Study.open(study))
+    (tmp_path / "store/ham" / os.fsdecode(b"caf\xe9.txt")).write_text("one more")
+    assert fingerprint.corpus_key(Study.open(study)) != before
+
+
 def test_a_damaged_cache_is_rebuilt(run, study):
     before = results_of(study / "site")["figures"]["logreg.auc"]
     for turn, path in enumerate(sorted((study / ".onrecord").glob("*.pickle"))):
@@ -86,11 +107,13 @@ def test_a_damaged_cache_is_rebuilt(run, study):
 
 def test_the_cache_does_not_grow_without_bound(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "SPARE_BYTES", 3_500)
+    (tmp_path / "model.pickle").write_bytes(bytes(9000))
     for turn in range(20):
         store = cache.Cache(tmp_path)
         store.get((turn,), lambda: bytes(1000))
         store.trim()
-    assert len(list(tmp_path.glob("*.pickle"))) == 4
+    assert len(list(tmp_path.glob("*.pickle"))) == 4 + 1
+    assert (tmp_path / "model.pickle").exists()
     assert store.read((19,))
 
 

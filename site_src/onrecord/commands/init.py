@@ -2,19 +2,21 @@
 
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from onrecord.commands.ignoring import ignore_data
 from onrecord.errors import InputError
 from onrecord.pipeline import Say, figures_of
-from onrecord.records.record import record_files
+from onrecord.records.names import record_files
 from onrecord.site.drafting import FIRST_RECORD, draft_first_record
 from onrecord.site.templating import BUILT_IN
 from onrecord.study.settings import Source
 from onrecord.study.study import RECORDS_FOLDER, SETTINGS_FILE, Study
-from onrecord.terminal import reading
+from onrecord.terminal import reading, shown
 
 WORKFLOW = ".github/workflows/pages.yml"
 
@@ -23,6 +25,8 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
     """Returns what to tell the user."""
     if (folder / SETTINGS_FILE).exists():
         raise InputError(f"{folder / SETTINGS_FILE} already exists, and init never overwrites.")
+    with suppress(FileNotFoundError):
+        (folder / SETTINGS_FILE).stat()  # raises if the folder is a file, or a loop of links
     figures = figures_of(report, say)
     settings, results = report.settings, figures.results
 
@@ -34,10 +38,12 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
     def paths(sources: list[Source]) -> list[str]:
         return [relative(source.path) for source in sources]
 
-    data = results.data.reading | {
+    data: dict[str, Any] = results.data.reading | {
         "files": paths(settings.data.files),
         "test": paths(settings.data.test),
     }
+    # A declared class also says what a file of predictions scores, which a guess must not.
+    inferred_positive = data.pop("positive", None) if settings.data.positive is None else None
     outside = {
         name: relative(m.predictions) for name, m in settings.models.items() if m.predictions
     }
@@ -52,31 +58,30 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
         "models": models | {name: {"predictions": path} for name, path in outside.items()},
         "publish": {"examples": settings.publish.examples},
     }
-    files = {SETTINGS_FILE: tomli_w.dumps(values)}
+    files = {SETTINGS_FILE: settings_text(values, inferred_positive)}
     files[WORKFLOW] = (BUILT_IN / "starter" / "pages.yml").read_text(encoding="utf-8")
     if not record_files(folder / RECORDS_FOLDER):
         files[f"{RECORDS_FOLDER}/{FIRST_RECORD}"] = draft_first_record(figures)
-    ignore(folder, [*data["files"], *data["test"], *outside.values()])
+    ignore_files = ignore_data(folder, report.named_paths())
     told = [write_new(folder / name, text) for name, text in files.items()]
+    told += [f"Added to {shown(path)}, to keep the data out of git" for path in ignore_files]
     return [*reading(results), *told, f"Next: onrecord build {shlex.quote(str(folder))}"]
 
 
+def settings_text(values: dict[str, Any], inferred_positive: str | None) -> str:
+    text = tomli_w.dumps(values)
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise InputError(f"{SETTINGS_FILE} cannot hold a path that is not UTF-8. Rename it.")
+    if inferred_positive is None:
+        return text
+    setting = tomli_w.dumps({"positive": inferred_positive})
+    hint = "# The class to detect is inferred at each build. To declare it, uncomment this:"
+    return text.replace("\n[data]\n", f"\n[data]\n{hint}\n# {setting}", 1)
+
+
 def write_new(path: Path, text: str) -> str:
-    if path.exists():
+    if path.exists() or path.is_symlink():
         return f"Kept {path} as it was"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8", newline="\n")
     return f"Wrote {path}"
-
-
-def ignore(folder: Path, data: list[str]) -> None:
-    """Add to any .gitignore, since data left out of it would be pushed with the study."""
-    inside = [path for path in data if not path.startswith("../") and not Path(path).is_absolute()]
-    inside += [entry.name for entry in folder.glob("*")] if "." in inside else []
-    literal = str.maketrans({char: f"\\{char}" for char in "*?[]\\ "})
-    patterns = [f"/{path.translate(literal)}" for path in inside if path != "."]
-    lines = ["# Data stays private. site/ is committed, and the workflow publishes it."]
-    lines += [*patterns, "/split.csv", "/split/", "/site-local/", "/.onrecord/"]
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".gitignore").open("a", encoding="utf-8", newline="\n") as file:
-        file.write("\n" * bool(file.tell()) + "\n".join(lines) + "\n")

@@ -13,7 +13,8 @@ from typing import Any
 from watchfiles import Change, DefaultFilter, watch
 
 from onrecord.errors import InputError, OnrecordError
-from onrecord.pipeline import build, local_copy_of
+from onrecord.pipeline import build
+from onrecord.site.destinations import local_copy_of
 from onrecord.study.study import Study
 from onrecord.terminal import Progress, tell
 

@@ -1,12 +1,14 @@
 """Which rows are held out: a frozen split, a supplied one, a predictions file's, or our own."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from onrecord.arrays import Ints, Keys, Mask
 from onrecord.corpus.folds import deal
+from onrecord.corpus.frozen import TEXT_HASH, FrozenSplit, text_hashes
 from onrecord.corpus.identity import checked_ids
 from onrecord.corpus.predictions import predicted_ids
 from onrecord.corpus.reading.formats import Reader
@@ -25,6 +27,17 @@ def read_parts(table: Table, column: str) -> pl.Series:
             f"{table.place(unknown[0])}: the part is {typed[unknown[0]]!r}, not train, dev or test."
         )
     return parts
+
+
+def read_frozen(path: Path, ids: pl.Series, content: Keys) -> FrozenSplit:
+    table = Reader(header=True).read(path)
+    hash_column = table.find(TEXT_HASH)
+    listed = {
+        "id": checked_ids(table, table.column("id", "the split")),
+        "part": read_parts(table, table.column("part", "the split")),
+        TEXT_HASH: table.frame[hash_column].str.strip_chars() if hash_column else "",
+    }
+    return FrozenSplit(pl.DataFrame(listed), ids, text_hashes(content))
 
 
 def supplied_test(table: Table, column: str | None, notes: list[str]) -> Mask | None:
@@ -54,8 +67,8 @@ class Splitter:
 
     def split(self) -> tuple[Mask, str]:
         """Which rows are test rows, and who decided."""
-        if self.study.own(SPLIT_FILE):
-            return self.frozen(), f"frozen in {SPLIT_FILE}"
+        if path := self.study.frozen_split():
+            return self.frozen(path), f"frozen in {SPLIT_FILE}"
         if self.supplied is not None:
             return self.supplied, "supplied with the data"
         models = self.study.settings.models
@@ -71,16 +84,14 @@ class Splitter:
         seed = self.study.settings.seed
         return np.asarray(deal(self.groups[rows], self.strata[rows], self.content[rows], seed) == 0)
 
-    def frozen(self) -> Mask:
-        table = Reader(header=True).read(self.study.folder / SPLIT_FILE)
-        listed_ids = checked_ids(table, table.column("id", "the split"))
-        listed_parts = read_parts(table, table.column("part", "the split"))
-        parts = self.ids.replace_strict(listed_ids, listed_parts, default="new").to_numpy()
-        is_test, is_new = parts == "test", parts == "new"
+    def frozen(self, path: Path) -> Mask:
+        frozen = read_frozen(path, self.ids, self.content)
+        if any(model.predictions for model in self.study.settings.models.values()):
+            frozen.refuse_moved_ids()
+        parts = frozen.parts(self.notes).to_numpy()
+        is_test, is_new = parts == "test", parts == ""
         if is_new.all():
             raise InputError(f"{SPLIT_FILE} names no row of this data. Delete it to split afresh.")
-        if gone := len(listed_ids) - int(np.sum(~is_new)):
-            self.notes.append(f"{SPLIT_FILE} names {counted(gone, 'row')} no longer in use.")
         if is_new.any():
             self.notes.append(
                 f"{counted(int(is_new.sum()), 'row')} not in {SPLIT_FILE} joined their "

@@ -8,6 +8,7 @@ from typing import Any
 from onrecord.errors import InputError
 from onrecord.records.figures import Figures
 from onrecord.records.values import Check, Cited, Name, Test
+from onrecord.results import Verdict
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
@@ -34,13 +35,30 @@ def measured(*values: object) -> str:
     return "; ".join(f"{value.id} is {value}" for value in values if isinstance(value, Cited))
 
 
+def untestable(cited: Cited) -> InputError:
+    return InputError(f"There is no test of {cited.id}: {cited.figure.method.rstrip('.')}.")
+
+
+def interval_of(cited: Cited) -> list[float]:
+    if cited.figure.low is None or cited.figure.high is None:
+        raise untestable(cited)
+    return [cited.figure.low, cited.figure.high]
+
+
+def verdict_of(gap: Cited) -> Verdict:
+    """Where no test was run, nothing was shown: not even that the result is inconclusive."""
+    if gap.verdict is None or gap.verdict.adjusted_p is None:
+        raise untestable(gap)
+    return gap.verdict
+
+
 @dataclass(frozen=True)
 class Judge:
     figures: Figures
 
     def compare(self, left: object, sign: str, right: object) -> Test:
         for side in (left, right):
-            if isinstance(side, Cited) and side.figure.kind == "seconds":
+            if isinstance(side, Cited) and side.varies:
                 raise InputError("Timings vary, so compare them with faster(a, b, times=3).")
             if isinstance(side, Cited) and side.part:
                 raise InputError(
@@ -56,13 +74,11 @@ class Judge:
         high, low = (left, right) if sign == ">" else (right, left)
         if is_estimate(high) and is_estimate(low):
             gap = self.gap(high, low)
-            return self.tested(
-                gap.verdict is not None and gap.verdict.direction > 0, high, low, gap
-            )
+            return self.tested(verdict_of(gap).direction > 0, high, low, gap)
         if isinstance(high, Cited) and isinstance(low, int | float):
-            holds = high.figure.low is not None and high.figure.low > low
+            holds = min(interval_of(high)) > low
         elif isinstance(low, Cited) and isinstance(high, int | float):
-            holds = low.figure.high is not None and low.figure.high < high
+            holds = max(interval_of(low)) < high
         else:
             raise InputError(
                 "An estimate can be tested against another estimate or a plain number. "
@@ -112,6 +128,9 @@ class Judge:
             isinstance(a, Cited) and isinstance(b, Cited) and is_estimate(a) and is_estimate(b)
         ):
             raise InputError("This test needs two estimates, such as logreg.auc and length.auc.")
+        for side in (a, b):
+            if side.part in ("low", "high"):
+                raise InputError(f"Use {side.id} itself: its .{side.part} is only for printing.")
         return self.figures.difference(a, b)
 
     def headline(self, value: object, figure: str) -> object:
@@ -126,7 +145,8 @@ class Judge:
         evidence = f"{measured(a, b)}; the difference is {gap}".removeprefix("; ")
         if gap.verdict and (p := gap.verdict.adjusted_p) is not None:
             chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-            holm = f", Holm-adjusted over {gap.verdict.pairs} pairs" * (gap.verdict.pairs > 1)
+            pairs = gap.verdict.pairs
+            holm = f", Holm-adjusted over {pairs} pairs" if pairs > 1 else ""
             evidence += f" ({gap.figure.method}; {chance}{holm})"
             if (
                 p >= 0.05
@@ -140,13 +160,13 @@ class Judge:
 
     def inconclusive(self, a: object, b: object) -> Test:
         gap = self.gap(a, b)
-        return self.tested(gap.verdict is not None and gap.verdict.direction == 0, a, b, gap)
+        return self.tested(verdict_of(gap).direction == 0, a, b, gap)
 
     def equivalent(self, a: object, b: object, within: float = 0.01) -> Test:
         if not is_number(within) or within <= 0:
             raise InputError("`within` must be a number above 0.")
         gap = self.gap(a, b)
-        test = self.tested(gap.verdict is not None and gap.verdict.is_within(within), a, b, gap)
+        test = self.tested(verdict_of(gap).is_within(within), a, b, gap)
         return Test(
             test.holds, f"{test.evidence}; its 90% interval must lie within ±{within}", True
         )

@@ -7,7 +7,7 @@ from functools import cached_property
 from onrecord.cache import Cache
 from onrecord.comparing import Comparer
 from onrecord.errors import InputError, suggestion
-from onrecord.records.values import Cited
+from onrecord.records.values import Cited, joined_id
 from onrecord.results import Figure, Results, Verdict, figure_id
 from onrecord.study.settings import Reported
 
@@ -66,13 +66,14 @@ class Figures:
         return Cited(self.canonical(id), self.all[self.canonical(id)])
 
     def difference(self, a: Cited, b: Cited) -> Cited:
-        id, about = f"{a.id} - {b.id}", f"{a.figure.about}, minus {b.figure.about}"
+        id, about = joined_id(a, "-", b), f"{a.figure.about}, minus {b.figure.about}"
         if a.figure.value is None or b.figure.value is None:
             reason = (a if a.figure.value is None else b).figure.method
-            return Cited(id, Figure("estimate", about, reason, None))
+            return Cited(id, Figure("estimate", about, reason, None), is_compound=True)
         verdict = self.verdict(a, b)
         d = verdict.difference
-        return Cited(id, Figure("estimate", about, d.method, d.value, d.low, d.high, d.n), verdict)
+        figure = Figure("estimate", about, d.method, d.value, d.low, d.high, d.n)
+        return Cited(id, figure, verdict, is_compound=True)
 
     def verdict(self, a: Cited, b: Cited) -> Verdict:
         one, other, results = a.figure.origin, b.figure.origin, self.results

@@ -6,24 +6,18 @@ so a record can reach the study's figures and nothing else.
 
 import ast
 import inspect
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from onrecord.errors import InputError, suggestion
-from onrecord.records.claims import Judge, is_estimate, is_number, measured
+from onrecord.records.arithmetic import work_out
+from onrecord.records.claims import Judge, is_estimate, is_number
 from onrecord.records.figures import Figures
 from onrecord.records.values import Check, Cited, Claim, Exhibit, Name, Test
 from onrecord.results import Figure, figure_id
 
 SIGNS = {ast.Gt: ">", ast.Lt: "<", ast.GtE: ">=", ast.LtE: "<=", ast.Eq: "==", ast.NotEq: "!="}
-ARITHMETIC: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
-    ast.Add: ("+", operator.add),
-    ast.Sub: ("-", operator.sub),
-    ast.Mult: ("*", operator.mul),
-    ast.Div: ("/", operator.truediv),
-}
+ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 CHECK_OUTCOMES = {"passed": ("pass",), "failed": ("fail", "accepted")}
 
 
@@ -38,7 +32,7 @@ class Language:
     def evaluate(self, source: str) -> Cited | Claim | Check | Exhibit | str:
         try:
             value = self.value(ast.parse(f"({source}\n)", mode="eval").body)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
             problem = getattr(error, "msg", "too complex")
             raise InputError(f"Cannot read {{{{ {source.strip()[:80]} }}}}: {problem}.") from error
         if isinstance(value, Name):
@@ -87,7 +81,9 @@ class Language:
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
                 return -number
             case ast.BinOp(left, kind, right) if type(kind) in ARITHMETIC:
-                return self.arithmetic(self.resolved(left), type(kind), self.resolved(right))
+                return self.arithmetic(
+                    self.resolved(left), ARITHMETIC[type(kind)], self.resolved(right)
+                )
         raise InputError(f"`{ast.unparse(node)[:80]}` is not part of the record language.")
 
     def resolved(self, node: ast.expr) -> object:
@@ -116,12 +112,11 @@ class Language:
             case Name(id):
                 return Name(figure_id(id, part))
             case Cited(id, figure) if part == "n" and figure.n is not None:
-                return Cited(
-                    f"{id}.n", Figure("count", f"Rows behind {figure.about}", "counted", figure.n)
-                )
+                rows = Figure("count", f"Rows behind {figure.about}", "counted", figure.n)
+                return Cited(f"({id}).n" if owner.is_compound else f"{id}.n", rows)
             case Cited() if part in ("value", "low", "high") and is_estimate(owner):
                 return replace(owner, part=part)
-            case Cited(_, figure) if part == "value" and figure.kind != "seconds":
+            case Cited(_, figure) if part == "value" and not owner.varies:
                 return figure.value
             case Check() if part in CHECK_OUTCOMES:
                 return self.judge.outcome(owner, *CHECK_OUTCOMES[part])
@@ -129,29 +124,14 @@ class Language:
                 return getattr(finding, part)
         raise InputError(f"There is no .{part} here.")
 
-    def arithmetic(self, left: object, kind: type, right: object) -> object:
-        sign, apply = ARITHMETIC[kind]
+    def arithmetic(self, left: object, sign: str, right: object) -> object:
         if is_estimate(left) or is_estimate(right):
             if sign != "-" or not (is_estimate(left) and is_estimate(right)):
                 raise InputError(
                     "The only arithmetic on an estimate is subtracting another estimate."
                 )
             return self.judge.gap(left, right)
-        cited = [side for side in (left, right) if isinstance(side, Cited)]
-        a, b = (side.figure.value if isinstance(side, Cited) else side for side in (left, right))
-        if not (is_number(a) and is_number(b)) or (sign == "/" and not b):
-            raise InputError(f"Cannot work out {measured(left, right) or left} with {sign}.")
-        if not cited:
-            return apply(a, b)
-        id = f" {sign} ".join(s.id if isinstance(s, Cited) else str(s) for s in (left, right))
-        kinds = {side.figure.kind for side in cited}
-        if "seconds" in kinds and sign == "/" and len(cited) == 2:
-            return (
-                f"{apply(a, b):,.0f}" if apply(a, b) >= 10 else f"{apply(a, b):.2g}"
-            )  # text: not testable
-        is_ratio = sign == "/" and len(cited) == 2
-        unit = "count" if is_ratio else "seconds" if "seconds" in kinds else cited[0].figure.kind
-        return Cited(id, Figure(unit, measured(*cited), "worked out", apply(a, b)))
+        return work_out(left, sign, right)
 
     def call(self, name: str, arguments: list[ast.expr], keywords: list[ast.keyword]) -> object:
         functions: dict[str, Callable[..., object]] = {

@@ -11,10 +11,11 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from onrecord.errors import FalseClaimError, InputError
+from onrecord.records.document import Document
 from onrecord.records.language import Language
 from onrecord.records.links import Links
 from onrecord.records.markdown import html_token, parser
-from onrecord.records.record import MENTION, Document
+from onrecord.records.names import MENTION
 from onrecord.records.typed_numbers import typed_numbers
 from onrecord.records.values import Claim, Exhibit
 
@@ -23,6 +24,7 @@ HARMLESS_TAG = re.compile(
     r"|tr|th|td))(?:\s[^>]*|/)?>",
     re.IGNORECASE,
 )
+NUMBER_IN_TITLE = re.compile(r"^(?:A?DR-\d+\s*[:.–—-]?\s*|\d+\. )")
 SUMMARY_HEADINGS = ("decision in one line", "decision outcome", "decision")
 
 
@@ -58,7 +60,6 @@ class Writer:
     problems: Problems
     strict: bool
     in_force: bool = True
-    number: int | None = None
     line: int = 1
 
     def write(self) -> Prose:
@@ -72,9 +73,8 @@ class Writer:
                         edge.hidden = edge.hidden or edge.tag == "p"
         title = Markup()
         if (first := next((i for i, t in enumerate(tokens) if t.tag == "h1"), None)) is not None:
-            title = Markup(
-                re.sub(r"^A?DR-\d+\s*[:.–—-]?\s*", "", to_html(tokens[first + 1 : first + 2]))
-            )
+            heading = to_html(tokens[first + 1 : first + 2])
+            title = Markup(NUMBER_IN_TITLE.sub("", heading))
             del tokens[first : first + 3]
         contents = anchor_headings(tokens)
         html = to_html(tokens).replace(Markup("<table>"), Markup('<table tabindex="0">'))
@@ -144,16 +144,18 @@ class Writer:
         return html_token(MENTION.sub(self.mention, str(escape(text))))
 
     def mention(self, match: re.Match[str]) -> str:
-        if (record := self.links.records.get(int(match[1]))) is None:
+        index = self.links.index(self.document.path)
+        if (name := index.by_number(int(match["number"]), match["category"])) is None:
             self.complain(f"There is no record {match[0]}.", self.strict)
-        if record is None or record.number == self.number:
+        if name is None or index.files[name] == self.document.path:
             return match[0]
-        return f'<a href="~/{record.address}">{match[0]}</a>'
+        link = f'<a href="~/{self.links.records[name].address}">{match["name"]}</a>'
+        return match[0].removesuffix(match["name"]) + link
 
     def link(self, token: Token) -> Token:
         target, token.hidden = str(token.attrs["href"]), True
         with self.noting_errors():
-            if address := self.links.link(target):
+            if address := self.links.link(target, self.document.path):
                 token.attrs["href"], token.hidden = address, False
             else:
                 self.complain(f"{target} is not on the site, so its link is plain text.", False)

@@ -1,136 +1,139 @@
-"""A folder of records: numbers, front matter, status and supersession."""
+"""Records: their status, and which supersedes which."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from graphlib import CycleError, TopologicalSorter
 
-import yaml
+from onrecord.errors import InputError, suggestion
+from onrecord.records.document import Document, Field
+from onrecord.records.names import DATED, Index, slug
 
-from onrecord.errors import InputError
-from onrecord.study.text_files import read_text
-
-FILE_NAME = re.compile(r"(?:A?DR[-_ ]?)?(\d+)(?:[-_. ].*)?\.md", re.IGNORECASE)
-MENTION = re.compile(r"\bA?DR-(\d+)\b")
-FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 RETIRED = ("superseded", "deprecated", "rejected")
-
-
-@dataclass(frozen=True)
-class Document:
-    """Markdown, with its front matter blanked out so that line numbers still hold."""
-
-    path: Path
-    body: str
-    front: dict[str, list[str]]
-
-    @classmethod
-    def parse(cls, text: str, path: Path) -> "Document":
-        text = re.sub(r"\r\n?", "\n", text)
-        if not (match := FRONT_MATTER.match(text)):
-            return cls(path, text, {})
-        front = read_front_matter(match[1], path)
-        return cls(path, "\n" * match[0].count("\n") + text[match.end() :], front)
-
-    def field(self, name: str) -> str:
-        return ", ".join(self.front.get(name, []))
-
-
-def read_front_matter(text: str, path: Path) -> dict[str, list[str]]:
-    try:
-        values = yaml.load(text, yaml.BaseLoader) or {}  # every value stays the text that was typed
-    except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
-        raise InputError(
-            f"{path}:{mark.line + 2 if mark else 1}: the front matter is not valid YAML "
-            f"({problem}). Put quotes around a value that holds a colon or starts with a bracket."
-        ) from error
-    if not isinstance(values, dict):
-        raise InputError(f"{path}:2: the front matter must be lines of `name: value`.")
-    return {
-        str(name).strip().lower().replace("-", "_").replace(" ", "_"): [
-            ", ".join(item) if isinstance(item, dict) else item
-            for item in (value if isinstance(value, list) else [value])
-            if item and not isinstance(item, list)
-        ]
-        for name, value in values.items()
-    }
-
-
-def record_name(number: int) -> str:
-    return f"DR-{number:03}"
+STATUSES = ("draft", "proposed", "on hold", "accepted", *RETIRED)
+ONCE_ACCEPTED = ("accepted", "deprecated", "superseded")
+ANY_STATUS = "|".join([*STATUSES, "superceded"])
+# A remark may follow, but not the other choices of a template.
+STATUS = re.compile(rf"[\W_]*({ANY_STATUS})(?![a-z])(?!\s*[|/]\s*(?:{ANY_STATUS}))", re.IGNORECASE)
+SUPERSESSION = re.compile(r"super[sc]ede([sd])(?: by)?[*_:]*((?:(?!super[sc]ede).)*)", re.I | re.S)
+NOTHING = ("none", "null", "~", "n/a", "-")
 
 
 @dataclass
 class Record:
-    number: int
+    name: str
     document: Document
-    supersedes: set[int] = field(default_factory=set)
-    superseded_by: set[int] = field(default_factory=set)
-    status: str = "proposed"
-
-    @property
-    def name(self) -> str:
-        return record_name(self.number)
+    status: str
+    supersedes: list[str] = field(default_factory=list)
+    would_supersede: list[str] = field(default_factory=list)  # once it is accepted
+    superseded_by: list[str] = field(default_factory=list)  # or, while in force, would be
 
     @property
     def address(self) -> str:
-        return f"decisions/{self.name.lower()}/index.html"
+        return f"decisions/{'/'.join(map(slug, self.name.split('/')))}/index.html"
+
+    @property
+    def date(self) -> str:
+        day = DATED.fullmatch(self.document.path.name)
+        return self.document.field("date") or ("-".join(day.groups()) if day else "")
 
     @property
     def in_force(self) -> bool:
         return self.status not in RETIRED
 
 
-def record_files(folder: Path) -> dict[int, Path]:
-    files: dict[int, Path] = {}
-    for path in sorted(folder.rglob("*")):
-        if match := FILE_NAME.fullmatch(path.name):
-            if (number := int(match[1])) in files:
-                raise InputError(
-                    f"{files[number]} and {path} are both {record_name(number)}. Renumber one."
-                )
-            files[number] = path
-    return dict(sorted(files.items()))
+@dataclass(frozen=True)
+class Supersession:
+    old: str
+    new: str
 
 
-def read_document(path: Path, study_folder: Path) -> Document:
-    if not path.resolve().is_relative_to(study_folder.resolve()):
-        raise InputError(f"{path} is a link to a file outside the study.")
-    return Document.parse(read_text(path), path)
-
-
-def linked_records(documents: dict[int, Document]) -> dict[int, Record]:
+def linked_records(documents: dict[str, Document]) -> dict[str, Record]:
     """Either side may declare a supersession. It takes effect once the successor is accepted."""
-    records = {number: Record(number, document) for number, document in documents.items()}
-    for record in records.values():
-        typed = record.document.field("status").strip()
-        record.status = "superseded" if is_superseded(typed) else typed.lower() or "proposed"
-        record.status = next((s for s in RETIRED if record.status.startswith(s)), record.status)
-    for record in records.values():
-        for old, new in supersessions(record, records):
-            records[old].superseded_by.add(new)
-            records[new].supersedes.add(old)
-            if records[new].status == "accepted":
-                records[old].status = "superseded"
+    files = {name: document.path for name, document in documents.items()}
+    declared = {
+        name: set(supersessions(name, document, Index(files, document.path)))
+        for name, document in documents.items()
+    }
+    links = {link for found in declared.values() for link in found}
+    stated = {name: stated_status(document) for name, document in documents.items()}
+
+    def has_taken_effect(link: Supersession) -> bool:
+        if stated[link.new] is None:  # MADR's status is optional, so the old record's word stands
+            return link in declared[link.old] and documents[link.new].has_prose
+        return stated[link.new] in ONCE_ACCEPTED
+
+    effective = set(filter(has_taken_effect, links))
+
+    def older(new: str, among: set[Supersession]) -> list[str]:
+        return [old for old in documents if Supersession(old, new) in among]
+
+    def newer(old: str, among: set[Supersession]) -> list[str]:
+        return [new for new in documents if Supersession(old, new) in among]
+
+    records, pending = {}, links - effective
+    for name, document in documents.items():
+        status = stated[name] or "proposed"
+        if newer(name, effective):
+            status = "superseded"
+        elif newer(name, pending) and status == "superseded":
+            status = "accepted"
+        records[name] = Record(
+            name,
+            document,
+            status,
+            supersedes=older(name, effective),
+            would_supersede=older(name, pending),
+            superseded_by=newer(name, effective) or newer(name, pending),
+        )
+    refuse_circles(records)
     return records
 
 
-def is_superseded(status: str) -> bool:
-    return status.lower().startswith(("superseded", "superceded"))
+def stated_status(document: Document) -> str | None:
+    if not (fields := document.fields("status")):
+        return "superseded" if document.fields("superseded_by") else None
+    typed = fields[0]
+    if not (match := STATUS.match(typed.value)):
+        raise InputError(
+            f"{document.path}:{typed.line}: {typed.value[:60]!r} is not a status. "
+            + suggestion(typed.value.lower(), STATUSES)
+        )
+    return match[1].lower().replace("superceded", "superseded")
 
 
-def supersessions(record: Record, records: dict[int, Record]) -> Iterator[tuple[int, int]]:
-    document = record.document
-    status = document.field("status") if is_superseded(document.field("status")) else ""
-    for text, is_older in (
-        (f"{status} {document.field('superseded_by')}", True),
-        (document.field("supersedes"), False),
-    ):
-        for other in map(int, MENTION.findall(text.upper()) or re.findall(r"\d+", text)[:1]):
-            if other not in records or other == record.number:
+def supersession_fields(document: Document) -> Iterator[Field]:
+    yield from document.fields("supersedes")
+    yield from document.fields("superseded_by")
+    for status in document.fields("status"):
+        for ending, others in SUPERSESSION.findall(status.value):
+            name = "supersedes" if ending.lower() == "s" else "superseded_by"
+            yield Field(name, others, status.line)
+
+
+def supersessions(name: str, document: Document, index: Index) -> Iterator[Supersession]:
+    for typed in supersession_fields(document):
+        references = index.references(typed.value)
+        # Prose may speak of something that is no record, but a field of its own must name one.
+        if not references and typed in document.front and typed.value.lower() not in NOTHING:
+            references = {typed.value: None}
+        for reference, other in references.items():
+            if other is None or other == name:
                 raise InputError(
-                    f"{document.path}: its front matter names {record_name(other)}, "
-                    "and there is no other record with that number."
+                    f"{document.path}:{typed.line}: {reference!r} does not name one other record."
                 )
-            yield (record.number, other) if is_older else (other, record.number)
+            is_successor = typed.name == "supersedes"
+            yield Supersession(other, name) if is_successor else Supersession(name, other)
+
+
+def refuse_circles(records: dict[str, Record]) -> None:
+    """Records that retired each other would leave no claim in force."""
+    try:
+        TopologicalSorter({name: r.superseded_by for name, r in records.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        document = records[circle[0]].document
+        line = next((typed.line for typed in supersession_fields(document)), 1)
+        raise InputError(
+            f"{document.path}:{line}: records supersede each other: {' > '.join(circle)}."
+        ) from error

@@ -21,6 +21,13 @@ class Cited:
     verdict: Verdict | None = None  # set on a difference
     part: str | None = None  # print only its value, low or high
     as_percent: bool = False
+    is_compound: bool = False  # its id is an expression, such as a - b
+    from_timing: bool = False
+
+    @property
+    def varies(self) -> bool:
+        """Whether it differs from one build to the next, and so cannot be claimed exactly."""
+        return self.from_timing or self.figure.kind == "seconds"
 
     def number(self, value: Any) -> str:
         kind = self.figure.kind
@@ -31,7 +38,10 @@ class Cited:
         if self.as_percent or kind == "share":
             return percent(value)
         if kind in ("seconds", "bytes"):
-            return seconds(value) if kind == "seconds" else size(value)
+            amount = seconds(abs(value)) if kind == "seconds" else size(abs(value))
+            return f"-{amount}" if value < 0 and amount[0].isdigit() else amount
+        if kind == "number" and abs(value) >= 100:
+            return f"{value:,.0f}"
         if isinstance(value, int) or (kind == "count" and abs(value) >= 10):
             return f"{value:,.0f}"
         if self.figure.low is None and self.figure.origin is None:
@@ -53,6 +63,17 @@ class Cited:
     def __str__(self) -> str:
         reason = f"({self.figure.method})" if self.figure.value is None else ""
         return f"{self.point} {self.interval or reason}".strip()
+
+
+def joined_id(left: object, sign: str, right: object) -> str:
+    """With brackets, so that (a - b) * 2 and a - b * 2 are never one figure."""
+
+    def written(side: object) -> str:
+        if not isinstance(side, Cited):
+            return str(side)
+        return f"({side.id})" if side.is_compound else side.id
+
+    return f"{written(left)} {sign} {written(right)}"
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from onrecord.records.document import Document
 from onrecord.records.figures import Figures
 from onrecord.records.language import Language
 from onrecord.records.links import Links, page_address
 from onrecord.records.prose import Problems, Prose, Writer
-from onrecord.records.record import Document, Record
+from onrecord.records.record import Record
 from onrecord.records.values import Check, Cited, Claim, Exhibit
 from onrecord.results import Example
 from onrecord.site import browser_data
@@ -42,7 +43,7 @@ PAGES = {
 class Site:
     study: Study
     figures: Figures
-    records: dict[int, Record]
+    records: dict[str, Record]
     home: Document | None
     problems: Problems = field(default_factory=Problems)
     citations: Citations = field(default_factory=Citations)
@@ -104,7 +105,7 @@ class Site:
             self.study.settings.strict,
         )
         if record:
-            writer.in_force, writer.number = record.in_force, record.number
+            writer.in_force = record.in_force
         prose = writer.write()
         return prose._replace(
             title=prose.title or escape(document.field("title") or document.path.stem)

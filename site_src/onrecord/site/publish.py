@@ -1,80 +1,151 @@
-"""Putting a finished site in place, whole or not at all, and only over a site of ours."""
+"""Putting a finished site in place, whole or not at all, and losing none of the user's files."""
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
 
-from onrecord.cache import digest
-from onrecord.errors import InputError
+from onrecord.cache import PRIVATE, digest
+from onrecord.errors import InputError, listed
+from onrecord.manifest import Manifest
+from onrecord.site.destinations import MANIFEST, Destination
 
-MANIFEST = ".onrecord-site"  # lists what the build wrote; any other file is the user's
-
-
-def check_destination(folder: Path, study_folder: Path) -> None:
-    if any(place.resolve().is_relative_to(folder.resolve()) for place in (study_folder, Path())):
-        raise InputError(
-            f"The site cannot go in {folder}: you are working in it. Choose another --out."
-        )
-    if folder.exists() and not (folder / MANIFEST).is_file():
-        strangers = folder.is_file() or {path.name for path in folder.iterdir()} - {"CNAME", ".git"}
-        if strangers:
-            raise InputError(
-                f"{folder} holds files that onrecord did not write, so it was left untouched. "
-                "Choose another --out, or move them."
-            )
+WORKSHEETS = ("errors.csv", "label-issues.csv")  # the local copy's files that invite notes
 
 
-def publish(sites: Mapping[Path, Mapping[str, str | bytes]]) -> None:
-    """Every folder is written in full beside its destination before any is swapped in."""
-    folders = {folder.resolve(): files for folder, files in sites.items()}
-    with FileLock(Path(tempfile.gettempdir(), f"onrecord-{digest(*folders)}.lock")):
+@contextmanager
+def taking_turns(local_copy: Destination) -> Iterator[None]:
+    """Every build of a site writes its local copy, so that is what the lock is named for."""
+    lock = Path(tempfile.gettempdir(), f"onrecord-{digest(local_copy.folder)}.lock")
+    with FileLock(lock):
         try:
-            for folder, files in folders.items():
-                recover(folder)
-                write(beside(folder, "next"), files)
-                keep_users_files(folder, beside(folder, "next"))
-            for folder in folders:
-                if folder.exists():
-                    folder.rename(beside(folder, "last"))
-                beside(folder, "next").rename(folder)
-        except OSError as error:
-            raise InputError(
-                f"Could not write the site: {error}. The last one is untouched."
-            ) from error
+            yield
         finally:
-            for folder in folders:
-                recover(folder)
+            # A waiting FileLock sees that its file is gone, and makes another. Windows refuses
+            # to remove an open file, and there FileLock removes it on release.
+            with suppress(OSError):
+                lock.unlink()
+
+
+def publish(sites: Mapping[Destination, Mapping[str, str | bytes]]) -> list[str]:
+    """Every folder is written in full beside its destination before any is swapped in.
+
+    Returns any warnings.
+    """
+    warnings: list[str] = []
+    try:
+        for destination, files in sites.items():
+            recover(destination.folder)
+            destination.check()
+            warnings += stage(destination, files)
+        for destination in sites:
+            folder = destination.folder
+            if folder.exists():
+                folder.rename(beside(folder, "last"))
+            beside(folder, "next").rename(folder)
+    except OSError as error:
+        raise InputError(
+            f"Could not write the site: {error}. The last one is untouched."
+        ) from error
+    finally:
+        for destination in sites:
+            recover(destination.folder)
+    return warnings
 
 
 def beside(folder: Path, stage: str) -> Path:
     return folder.with_name(f".{folder.name}.onrecord-{stage}")
 
 
-def recover(folder: Path) -> None:
-    """Clear up after this build or a killed one, putting the last site back if it is missing."""
-    if beside(folder, "last").exists() and not folder.exists():
-        beside(folder, "last").rename(folder)
-    for stage in ("last", "next"):
-        shutil.rmtree(beside(folder, stage), ignore_errors=True)
+def last_manifest(folder: Path) -> Manifest:
+    manifest = Manifest.read(folder / MANIFEST)
+    # With no hash to go by, a worksheet was edited if it is newer than the files written after it.
+    later_file = folder / "results.json"
+    for name in WORKSHEETS:
+        if manifest.hashes.get(name) == "" and (folder / name).is_file():
+            written = later_file.stat().st_mtime if later_file.exists() else 0
+            if (folder / name).stat().st_mtime > written:
+                del manifest.hashes[name]
+    return manifest
 
 
-def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+def stage(destination: Destination, site: Mapping[str, str | bytes]) -> list[str]:
+    folder, last = destination.folder, last_manifest(destination.folder)
+    files = {name: text.encode() if isinstance(text, str) else text for name, text in site.items()}
+    worksheets = WORKSHEETS if destination.is_local else ()
+    warnings = []
+    for name in worksheets:
+        contents = files.pop(name)
+        free_name = next(n for n in numbered_names(name) if not last.is_in_the_way(n, contents))
+        files[free_name] = contents
+        if free_name != name:
+            warnings.append(
+                f"{folder / name} has been edited, so it was kept. Today's list is {free_name}."
+            )
+    refuse_to_overwrite(last, files, destination.is_local)
+
+    staged = beside(folder, "next")
+    staged.mkdir(PRIVATE if destination.is_local else 0o777, parents=True)
+    if folder.exists():
+        shutil.copymode(folder, staged)
+    files[MANIFEST] = Manifest.of(staged, destination.kind, files).as_bytes()
     # In order, so that the local copy's .gitignore is there before any text is.
-    for name, contents in sorted({**files, MANIFEST: "\n".join(sorted(files))}.items()):
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    for name, contents in sorted(files.items()):
+        (staged / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).write_bytes(contents)
+    return warnings
 
 
-def keep_users_files(old: Path, new: Path) -> None:
-    manifest = old / MANIFEST
-    ours = set(manifest.read_text(encoding="utf-8").split("\n")) if manifest.exists() else set()
-    for path in old.rglob("*"):
-        name = path.relative_to(old)
-        is_theirs = name.as_posix() not in ours and not (new / name).exists()
-        if is_theirs and (path.is_symlink() or path.is_file()):
-            (new / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, new / name, follow_symlinks=False)
+def numbered_names(name: str) -> Iterator[str]:
+    yield name
+    path = Path(name)
+    yield from (f"{path.stem}-{number}{path.suffix}" for number in count(2))
+
+
+def refuse_to_overwrite(last: Manifest, files: Mapping[str, bytes], is_local: bool) -> None:
+    names = [name for name, contents in files.items() if last.is_in_the_way(name, contents)]
+    if not is_local:
+        # An edited file that the site no longer has may hold texts that are no longer public.
+        dropped = [name for name in last.hashes if name not in files]
+        names += [n for n in dropped if (last.folder / n).is_file() and not last.is_ours(n)]
+    if names:
+        raise InputError(
+            f"In {last.folder}, a build would replace what you wrote or edited: {listed(names)}. "
+            "Nothing was written. Move or delete each, and build again. To change a page for "
+            "good, override its template in the study's templates/ folder."
+        )
+
+
+def recover(folder: Path) -> None:
+    """Finish this build's swap or a killed one's, putting the last site back if there is none."""
+    last = beside(folder, "last")
+    if last.exists() and not folder.exists():
+        last.rename(folder)
+    elif last.exists():
+        remove_our_files(last)
+        move_contents(last, folder)
+    shutil.rmtree(beside(folder, "next"), ignore_errors=True)
+
+
+def remove_our_files(folder: Path) -> None:
+    manifest = last_manifest(folder)
+    for name in filter(manifest.is_ours, manifest.hashes):
+        (folder / name).unlink()
+        with suppress(OSError):  # a folder that still holds something stays
+            for parent in Path(name).parents[:-1]:
+                (folder / parent).rmdir()
+    (folder / MANIFEST).unlink(missing_ok=True)
+
+
+def move_contents(source: Path, target: Path) -> None:
+    """Moved and never copied, so that a repository, links and permissions stay as they are."""
+    for path in list(source.iterdir()):
+        if path.is_dir() and not path.is_symlink() and (target / path.name).is_dir():
+            move_contents(path, target / path.name)
+        else:
+            path.replace(target / path.name)
+    source.rmdir()

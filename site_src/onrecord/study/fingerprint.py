@@ -14,17 +14,29 @@ from onrecord.study.study import Study
 
 
 def files_under(path: Path) -> Iterator[Path]:
-    """The file itself or a folder's files, less hidden ones and virtual environments."""
+    """The file itself or a folder's files, less hidden ones and virtual environments.
+
+    Readers and cache keys both walk with this, so the cache sees all that is read.
+    """
     if path.is_file():
         yield path
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(
-            name
-            for name in subfolders
-            if not name.startswith((".", "__pycache__", "__MACOSX"))
-            and not Path(folder, name, "pyvenv.cfg").exists()
-        )
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+    elif path.is_dir():
+        yield from walk(path, [])
+
+
+def walk(folder: Path, entered: list[Path]) -> Iterator[Path]:
+    """Follows links, except one that leads back to a folder on the way here, or above it."""
+    real = folder.resolve()
+    if any(earlier.is_relative_to(real) for earlier in entered):
+        return
+    _, subfolders, names = next(os.walk(folder), ("", [], []))
+    yield from (folder / name for name in sorted(names) if not name.startswith("."))
+    for name in sorted(subfolders):
+        is_hidden = name.startswith((".", "__pycache__", "__MACOSX"))
+        # Unlike Path.exists, this does not raise in a folder that we may not enter.
+        is_environment = os.path.exists(folder / name / "pyvenv.cfg")  # noqa: PTH110
+        if not is_hidden and not is_environment:
+            yield from walk(folder / name, [*entered, real])
 
 
 def contents_key(paths: Iterable[Path], suffix: str = "") -> str:

@@ -38,7 +38,7 @@ class Study:
         try:
             values = tomllib.loads(text := read_text(path))
         except tomllib.TOMLDecodeError as error:
-            hint = " Write paths with / or in 'single quotes'." * ("\\" in text)
+            hint = " Write paths with / or in 'single quotes'." if "\\" in text else ""
             raise InputError(f"{path}: {error}.{hint}") from error
         return cls(Path(folder), parse_section(Settings, values, str(path)))
 
@@ -46,12 +46,26 @@ class Study:
         """`~` and `$NAME` expand, so settings need not say where one machine keeps its data."""
         return self.folder / Path(os.path.expandvars(name)).expanduser()
 
-    def input_paths(self) -> list[Path]:
-        """The files and folders that decide what the rows are and how they are split."""
+    def named_paths(self) -> list[Path]:
         data, models = self.settings.data, self.settings.models.values()
         names = [source.path for source in data.files + data.test] + (data.depends_on or [])
         names += [model.predictions for model in models if model.predictions]
-        return [*map(self.path, names), *filter(None, [self.own(SPLIT_FILE)])]
+        return [self.path(name) for name in names]
+
+    def input_paths(self) -> list[Path]:
+        """The files and folders that decide what the rows are and how they are split."""
+        return [*self.named_paths(), *filter(None, [self.frozen_split()])]
+
+    def reads_data_from(self, path: Path) -> bool:
+        """Whether the settings name this very file as data or predictions."""
+        return path.exists() and any(
+            named.exists() and named.samefile(path) for named in self.named_paths()
+        )
+
+    def frozen_split(self) -> Path | None:
+        """The study's split.csv, unless that is only what its data is called."""
+        path = self.own(SPLIT_FILE)
+        return None if path is None or self.reads_data_from(path) else path
 
     def cache(self) -> Cache:
         """A report leaves nothing behind but its site."""
