@@ -1,6 +1,5 @@
 """`onrecord split`, and what a frozen split does when the data changes under it."""
 
-
 import pytest
 
 from corpora import files_in, read_csv, rows, write_csv, write_study

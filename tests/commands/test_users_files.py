@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -116,6 +117,14 @@ def test_git_takes_the_whole_site_and_none_of_the_data(run, tmp_path, folder):
     assert "positive" not in tomllib.loads((study / "onrecord.toml").read_text("utf-8"))["data"]
     assert "positive: “spam”" in said
     assert results_of(study / "site")["data"]["positive"] == "spam"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a name is always Unicode")
+def test_a_file_name_that_is_not_utf8_gives_a_site_or_a_plain_error(run, tmp_path):
+    data = write_csv(tmp_path / os.fsdecode(b"caf\xe9.csv"), rows(60))
+    assert run("report", data, "--models", "sgd").exit_code == 0
+    assert results_of(tmp_path / "site")["data"]["rows"] == 60
+    assert "Rename it" in run("init", data, "--models", "sgd").stderr
 
 
 def test_init_writes_down_a_positive_class_that_was_declared(run, tmp_path):

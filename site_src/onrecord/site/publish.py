@@ -75,7 +75,7 @@ def last_manifest(folder: Path) -> Manifest:
 
 def stage(destination: Destination, site: Mapping[str, str | bytes]) -> list[str]:
     folder, last = destination.folder, last_manifest(destination.folder)
-    files = {name: text.encode() if isinstance(text, str) else text for name, text in site.items()}
+    files = {name: as_bytes(contents) for name, contents in site.items()}
     worksheets = WORKSHEETS if destination.is_local else ()
     warnings = []
     for name in worksheets:
@@ -98,6 +98,11 @@ def stage(destination: Destination, site: Mapping[str, str | bytes]) -> list[str
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).write_bytes(contents)
     return warnings
+
+
+def as_bytes(contents: str | bytes) -> bytes:
+    """A page may show a file's name, which need not be UTF-8."""
+    return contents.encode(errors="replace") if isinstance(contents, str) else contents
 
 
 def numbered_names(name: str) -> Iterator[str]:
