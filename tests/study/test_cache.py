@@ -126,6 +126,8 @@ def test_the_cache_does_not_grow_without_bound(tmp_path, monkeypatch):
         ("metric = 'f2'", "metric: .*'macro_f1'"),
         ("format = 2", "format: "),
         ("title = \n", "line 1"),
+        ("seed = 1\rstrict = true", "CR alone"),
+        ("seed =\xa01", "no-break space"),
         ("[checks]\nrequire = ['leaks']", "no check 'leaks'"),
         ("[models.my-model]", "cannot cite 'my-model'"),
         ("[reported.x]\nsource = 'a'\ncount = 3", "count and total"),
@@ -133,6 +135,6 @@ def test_the_cache_does_not_grow_without_bound(tmp_path, monkeypatch):
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, line, message):
-    (tmp_path / "onrecord.toml").write_text(line)
+    (tmp_path / "onrecord.toml").write_bytes(line.encode())
     with pytest.raises(onrecord.InputError, match=f"onrecord.toml: .*{message}"):
         onrecord.build(tmp_path)

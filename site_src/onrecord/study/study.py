@@ -38,8 +38,7 @@ class Study:
         try:
             values = tomllib.loads(text := read_text(path))
         except tomllib.TOMLDecodeError as error:
-            hint = " Write paths with / or in 'single quotes'." if "\\" in text else ""
-            raise InputError(f"{path}: {error}.{hint}") from error
+            raise InputError(f"{path}: {error}.{toml_hint(text)}") from error
         return cls(Path(folder), parse_section(Settings, values, str(path)))
 
     def path(self, name: str) -> Path:
@@ -74,6 +73,15 @@ class Study:
     def own(self, name: str) -> Path | None:
         """One of the study's optional files or folders, if it has it."""
         return self.folder / name if not self.is_report and (self.folder / name).exists() else None
+
+
+def toml_hint(text: str) -> str:
+    """The usual causes that cannot be seen in the parser's message."""
+    if "\r" in text.replace("\r\n", "\n"):
+        return " Its lines end in CR alone. Save it with LF or CRLF."
+    if "\xa0" in text:
+        return " It holds a no-break space, as text copied from a web page may. Retype the spaces."
+    return " Write paths with / or in 'single quotes'." if "\\" in text else ""
 
 
 def parse_section(section: type[S], values: Mapping[str, Any], origin: str) -> S:
