@@ -7,8 +7,8 @@ import numpy as np
 
 from onrecord.arrays import Ints
 from onrecord.errors import InputError
-from onrecord.results import Figure, Origin, Results, Run, Verdict
-from onrecord.stats.values import Difference, Estimate
+from onrecord.results import Figure, Origin, Results, Run, Verdict, take
+from onrecord.stats.values import Difference, Estimate, Output
 
 
 def reversed_verdict(verdict: Verdict) -> Verdict:
@@ -18,6 +18,19 @@ def reversed_verdict(verdict: Verdict) -> Verdict:
     )
     flipped = replace(d, value=value, low=low, high=high, low90=low90, high90=high90)
     return verdict._replace(difference=flipped)
+
+
+def with_domains(verdict: Verdict, a: list[float | None], b: list[float | None]) -> Verdict:
+    """Pooled rows can favour one model while most domains favour the other."""
+    gaps = [x - y for x, y in zip(a, b, strict=True) if x is not None and y is not None]
+    if len(gaps) < 2:
+        return verdict
+    against = sum(gap * verdict.direction < -1e-12 for gap in gaps)
+    verdict = verdict._replace(domains=len(gaps), domains_reversed=against)
+    if verdict.reversal is None:
+        return verdict
+    method = f"{verdict.difference.method}; pooled, though {verdict.reversal}"
+    return verdict._replace(difference=replace(verdict.difference, method=method))
 
 
 @dataclass
@@ -88,7 +101,23 @@ class Comparer:
         }
         tested = {pair: d.p for pair, d in differences.items() if d.p is not None}
         adjusted = dict(zip(tested, holm(list(tested.values())), strict=True))
+        by_domain = {name: self.by_domain(like, output) for name, output in outputs.items()}
         verdicts = {
-            pair: Verdict(d, adjusted.get(pair), len(tested)) for pair, d in differences.items()
+            (a, b): with_domains(
+                Verdict(d, adjusted.get((a, b)), len(tested)), by_domain[a], by_domain[b]
+            )
+            for (a, b), d in differences.items()
         }
         return verdicts | {(b, a): reversed_verdict(v) for (a, b), v in verdicts.items()}
+
+    def by_domain(self, like: Origin, output: Output) -> list[float | None]:
+        """The metric in each domain, for an output on the same rows as `like`."""
+        from onrecord.stats.metrics import point
+
+        whole, values = self.run(like), []
+        for scope in self.results.scopes.values():
+            if scope.is_domain and (inside := scope.scored[whole.rows]).any():
+                part = replace(whole, rows=whole.rows[inside], truth=whole.truth[inside])
+                sample = self.results.sample(part)
+                values.append(point(like.metric, sample, take(output, inside), like.label))
+        return values

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from platform import python_version
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from onrecord.analysis.analyse import analyse
@@ -161,6 +162,8 @@ class Evaluation:
 
 def data_card(corpus: Corpus) -> DataCard:
     contents = (corpus.content, corpus.truth, corpus.is_test)
+    clusters = corpus.duplicates.clusters()
+    _, first, cluster = np.unique(clusters, return_index=True, return_inverse=True)
     return DataCard(
         labels=corpus.labels_read,
         classes=corpus.classes,
@@ -170,4 +173,5 @@ def data_card(corpus: Corpus) -> DataCard:
         notes=corpus.notes,
         fingerprint=digest(corpus.classes, *(array.tobytes() for array in contents))[:16],
         tokeniser=RULES[corpus.settings.tokens or "words"] | {"placeholders": PLACEHOLDERS},
+        copies_share_groups=np.array_equal(corpus.groups, corpus.groups[first][cluster]),
     )

@@ -26,7 +26,7 @@ METRICS = {
     ),
     "average_precision": Term(
         "average precision",
-        "Precision averaged over every threshold. Chance equals the share of the class.",
+        "Precision averaged over every level of recall. Chance equals the share of the class.",
     ),
     "brier": Term("Brier score", "The mean squared error of the probabilities. Lower is better."),
     "precision": Term("precision", "Of the texts given a label, the share that deserve it."),
@@ -37,10 +37,10 @@ METRICS = {
     ),
     "recall_at_1pct_fpr": Term(
         "recall at 1% false positives",
-        "The share of positive texts caught when one in a hundred of the others is flagged.",
+        "The share of positive texts caught when at most one in a hundred others is flagged.",
     ),
     "auc_at_fixed_length": Term(
-        "AUC at fixed length", "AUC among texts of about the same length, so length cannot help."
+        "AUC at fixed length", "AUC among texts of about the same length, so length helps little."
     ),
 }
 COSTS = {
@@ -49,6 +49,7 @@ COSTS = {
     "parameters": Term("parameters", "The numbers that the model learns and keeps."),
     "size_bytes": Term("size", "The fitted model, serialised without compression."),
 }
+CLASS_MEANS = {"balanced_accuracy", "macro_f1", "auc", "average_precision"}
 LOWER_IS_BETTER = {"brier", "false_positive_rate"}
 
 BASELINES = ("majority", "chance", "length", "surface")

@@ -16,6 +16,7 @@ from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
+CHANCE = {"auc": 0.5, "mcc": 0.0}
 
 
 def figure_id(prefix: str, *parts: str) -> str:
@@ -28,7 +29,8 @@ def figure_id(prefix: str, *parts: str) -> str:
 
 def take(output: Output, places: Ints | Mask) -> Output:
     scores = None if output.scores is None else output.scores[places]
-    return Output(output.predicted[places], scores, output.probabilistic)
+    predicted = None if output.predicted is None else output.predicted[places]
+    return Output(predicted, scores, output.probabilistic)
 
 
 class Origin(NamedTuple):
@@ -125,6 +127,7 @@ class DataCard:
     notes: list[str]
     fingerprint: str
     tokeniser: dict[str, Any]
+    copies_share_groups: bool  # unless that would have chained many groups into one
 
     @property
     def positive_label(self) -> str | None:
@@ -143,7 +146,7 @@ class Example(NamedTuple):
     id: str
     texts: list[str]
     label: str
-    predicted: str
+    predicted: str | None  # None where no model's answer is meant
     probability: float | None  # of the predicted label
     scopes: tuple[str, ...] = ()
 
@@ -154,6 +157,8 @@ class Verdict(NamedTuple):
     difference: Difference
     adjusted_p: float | None
     pairs: int  # how many comparisons the correction counted
+    domains: int = 0  # in how many domains both figures are defined
+    domains_reversed: int = 0  # in how many of those the difference has the other sign
 
     @property
     def direction(self) -> int:
@@ -162,6 +167,13 @@ class Verdict(NamedTuple):
         if low is None or high is None or self.adjusted_p is None or self.adjusted_p >= 0.05:
             return 0
         return int(low > 0) - int(high < 0)
+
+    @property
+    def reversal(self) -> str | None:
+        """In words, if a difference that is shown overall goes the other way in most domains."""
+        if self.direction and 2 * self.domains_reversed > self.domains:
+            return f"the order is reversed in {self.domains_reversed} of the {self.domains} domains"
+        return None
 
     def is_within(self, margin: float) -> bool:
         low, high = self.difference.low90, self.difference.high90
@@ -193,6 +205,22 @@ class Results:
     @property
     def trained(self) -> bool:
         return "length" in self.models
+
+    @property
+    def subject_metric(self) -> str:
+        """The study's metric or, where the subject cannot have it, one that it does have."""
+        if self.figures[f"{self.subject}.{self.metric}"].value is not None:
+            return self.metric
+        return "auc" if self.runs[self.subject].output.predicted is None else "macro_f1"
+
+    def runs_backwards(self, name: str, metric: str) -> bool:
+        """Whether the scores (by `auc`) or the labels (by `mcc`) are shown to be below chance."""
+        high = self.figures[f"{name}.{metric}"].high
+        return high is not None and high < CHANCE[metric]
+
+    def beats_chance(self, name: str, metric: str) -> bool:
+        low = self.figures[f"{name}.{metric}"].low
+        return low is not None and low > CHANCE[metric]
 
     def sample(self, run: Run) -> Sample:
         classes, rows = len(self.data.classes), run.rows

@@ -54,9 +54,9 @@ def reading(results: "Results") -> Iterator[str]:
     counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:8])
     more = f" and {len(by_size) - 8} more" if len(by_size) > 8 else ""
     yield f"Read {counted(sum(data.labels.values()), 'labelled row')}: {counts}{more}."
+    texts = joined(map(quoted, columns["text"]))
     roles = {
-        "text": joined(map(quoted, columns["text"]))
-        + " (token ids)" * (columns["tokens"] == "ids"),
+        "text": f"{texts} (token ids)" if columns["tokens"] == "ids" else texts,
         "label": quoted(columns["label"]) if "label" in columns else "from the files",
         "id": quoted(columns["id"]) if "id" in columns else "from the text",
     } | {
@@ -67,6 +67,9 @@ def reading(results: "Results") -> Iterator[str]:
     yield "Using " + "; ".join(f"{role}: {value}" for role, value in roles.items()) + "."
     yield from data.notes
     yield f"The test set is {data.split_origin}."
+    for card in results.models.values():
+        if card.notes:
+            yield f"{card.name}: {' '.join(card.notes)}"
 
 
 def shown(path: Path) -> str:

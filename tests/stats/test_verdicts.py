@@ -34,12 +34,20 @@ def test_unpaired_gives_no_verdict_at_zero_variance():
 
 def test_rows_to_settle_would_settle_a_difference_of_the_same_size():
     unsettled = paired_proportions(12, 8, 200)
-    times = round(unsettled.rows_to_settle / 200)
+    times = round(unsettled.rows_to_settle() / 200)
     assert unsettled.p > 0.05
     assert 0.001 < paired_proportions(12 * times, 8 * times, 200 * times).p < 0.01
 
 
+def test_rows_to_settle_allow_for_the_correction_that_left_a_pair_inconclusive():
+    unsettled = paired_proportions(24, 9, 231)
+    assert unsettled.p < 0.05 < 28 * unsettled.p
+    times = unsettled.rows_to_settle(pairs=28) / 231
+    again = paired_proportions(round(24 * times), round(9 * times), round(231 * times))
+    assert 0.0005 < 28 * again.p < 0.01
+
+
 def test_rows_to_settle_is_none_when_more_rows_are_not_the_answer():
-    assert paired_proportions(8, 8, 200).rows_to_settle is None
-    assert paired_proportions(60, 8, 200).rows_to_settle is None
-    assert Difference.undefined("no rows").rows_to_settle is None
+    assert paired_proportions(8, 8, 200).rows_to_settle() is None
+    assert paired_proportions(60, 8, 200).rows_to_settle() is None
+    assert Difference.undefined("no rows").rows_to_settle() is None

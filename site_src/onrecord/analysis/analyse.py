@@ -6,6 +6,8 @@ from onrecord.analysis.checks import run_checks
 from onrecord.analysis.evidence import Evidence
 from onrecord.analysis.model_facts import capped, model_figures, prevalence_figure
 from onrecord.analysis.scores import run_figures
+from onrecord.analysis.telling_tokens import telling_tokens
+from onrecord.analysis.weakest import weakest_figures
 from onrecord.comparing import Comparer
 from onrecord.experiments.choosing import validation_scores
 from onrecord.experiments.entrants import Entrant
@@ -22,12 +24,13 @@ def analyse(evidence: Evidence, entrants: dict[str, Entrant]) -> None:
         figures.update(model_figures(entrant, corpus))
         if corpus.positive is not None:
             figures[f"{name}.precision_at_prevalence"] = prevalence_figure(results, name, settings)
-        if corpus.positive is not None and entrant.card.kind in ("preset", "estimator"):
+        can_be_capped = entrant.trained and entrant.card.kind != "baseline"
+        if corpus.positive is not None and can_be_capped:
             figures[f"{name}.capped.threshold"], run = capped(
                 entrant, corpus, settings.false_positive_cap
             )
             results.runs |= {f"{name}.capped": run} if run else {}
-        if entrant.card.kind == "predictions" and overlapping.any() and not overlapping.all():
+        if not entrant.card.fitted_here and overlapping.any() and not overlapping.all():
             run = results.runs[name].at(corpus.test[~overlapping])
             assert run is not None
             title = f"{run.title}, without test rows that duplicate a training row"
@@ -38,6 +41,8 @@ def analyse(evidence: Evidence, entrants: dict[str, Entrant]) -> None:
             results.mistakes[name] = mistakes.mistakes(evidence, name)
     for name in results.runs:
         figures.update(run_figures(results, name))
+    for name in results.models:
+        figures.update(weakest_figures(results, name))
     if evidence.diagnostics:
         for name, score in validation_scores(entrants, corpus, results.metric).items():
             about = (
@@ -53,5 +58,5 @@ def analyse(evidence: Evidence, entrants: dict[str, Entrant]) -> None:
     headline = Origin(results.subject, None, results.metric, None)
     results.verdicts = Comparer(results, {}).all_pairs(headline, frozenset(["models"]))
     results.samples = mistakes.samples(evidence)
-    results.telling_tokens = mistakes.telling_tokens(evidence)
+    results.telling_tokens = telling_tokens(evidence)
     results.checks = run_checks(evidence)

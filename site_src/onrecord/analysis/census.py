@@ -43,6 +43,8 @@ def subset_figures(corpus: Corpus, prefix: str, where: str, rows: Mask) -> Figur
     yield f"{prefix}.rows", count(f"Rows{where}", int(rows.sum()))
     yield f"{prefix}.train_rows", count(f"Training rows{where}", int(rows[corpus.train].sum()))
     yield f"{prefix}.test_rows", count(f"Test rows{where}", int(rows[corpus.test].sum()))
+    dropped = int(rows[corpus.is_dropped].sum())
+    yield f"{prefix}.dropped_rows", count(f"Training rows dropped{where}", dropped)
     median = float(np.median(corpus.texts.tokens.lengths[rows]))
     yield f"{prefix}.median_length", count(f"Median length in tokens of rows{where}", median)
     if where:

@@ -12,6 +12,7 @@ from onrecord.results import Figure, Finding, Results, Run
 from onrecord.study.settings import Settings
 
 NEEDS_TRAINING = Finding("not-applicable", "This needs training rows, and the study has none.")
+NEEDS_LABELS = Finding("not-applicable", "This needs labels, and the model gives only scores.")
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def model_figures(entrant: Entrant, corpus: Corpus) -> Figures:
     if entrant.threshold is not None:
         yield (
             f"{name}.threshold",
-            Figure("setting", f"{title}: threshold", "declared", entrant.threshold),
+            Figure("setting", f"{title}: threshold", "as declared, or else 0.5", entrant.threshold),
         )
     if entrant.stability is not None:
         about = f"{title}: weight on which fits to two disjoint halves agree in sign"
@@ -76,8 +76,9 @@ def capped(entrant: Entrant, corpus: Corpus, cap: float) -> tuple[Figure, Run | 
     """The threshold that holds false positives under the cap, and the test rows cut there."""
     trained, positive = entrant.trained, corpus.positive
     assert trained and positive is not None
-    assert trained.validation.scores is not None and entrant.output.scores is not None
     title = f"{entrant.card.title}, capped at {percent(cap)} false positives"
+    if trained.validation.scores is None or entrant.output.scores is None:
+        return Figure("setting", f"{title}: threshold", "the model gives no scores", None), None
     negative = corpus.truth[trained.validation_rows] != positive
     groups = corpus.groups[trained.validation_rows][negative]
     threshold = capped_threshold(trained.validation.scores[negative, positive], groups, cap)

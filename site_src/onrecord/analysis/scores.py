@@ -49,4 +49,7 @@ def cell_counts(results: Results, name: str) -> Figures:
     }
     for cell, rows in cells.items():
         about = f"{run.title}: {cell.replace('_', ' ')}"
-        yield f"{name}.{cell}", Figure("count", about, "counted", int(np.sum(rows)), n=len(rows))
+        figure = Figure("count", about, "counted", int(np.sum(rows)), n=len(rows))
+        if run.output.predicted is None:
+            figure = Figure("count", about, "the model gives no labels", None)
+        yield f"{name}.{cell}", figure

@@ -9,7 +9,8 @@ from onrecord.experiments.entrants import Entrant
 from onrecord.experiments.training import sample_of
 from onrecord.glossary import LOWER_IS_BETTER
 from onrecord.results import take
-from onrecord.stats.metrics import point
+from onrecord.stats.influence import Undefined
+from onrecord.stats.metrics import measure
 from onrecord.stats.values import Estimate
 from onrecord.study.settings import Settings
 
@@ -22,10 +23,12 @@ def validation_scores(
     rows = reduce(np.intersect1d, (model.validation_rows for model in trained.values()))
     sample, scores = sample_of(corpus, rows), {}
     for name, model in trained.items():
-        value = point(
-            metric, sample, take(model.validation, np.searchsorted(model.validation_rows, rows))
-        )
-        scores[name] = Estimate(value, None, None, len(rows), "used to choose, so it flatters")
+        output = take(model.validation, np.searchsorted(model.validation_rows, rows))
+        try:
+            value = measure(metric, sample, output).value
+            scores[name] = Estimate(value, None, None, len(rows), "used to choose, so it flatters")
+        except Undefined as reason:
+            scores[name] = Estimate.undefined(str(reason))
     return scores
 
 

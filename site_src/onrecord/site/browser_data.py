@@ -74,8 +74,8 @@ def excerpts(mistakes: list[Example]) -> list[dict[str, Any]]:
     shown = []
     for mistake in mistakes[:MISTAKES]:
         sureness = "" if mistake.probability is None else f", at {percent(mistake.probability)}"
-        cut = (text[:EXCERPT] + "…" * (len(text) > EXCERPT) for text in mistake.texts)
-        heading = f"{quoted(mistake.label)} taken for {quoted(mistake.predicted)}{sureness}"
+        cut = (f"{text[:EXCERPT]}…" if len(text) > EXCERPT else text for text in mistake.texts)
+        heading = f"{quoted(mistake.label)} taken for {quoted(str(mistake.predicted))}{sureness}"
         shown.append(
             {
                 "heading": heading,

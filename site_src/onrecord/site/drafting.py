@@ -2,14 +2,17 @@
 
 import json
 from datetime import date
+from typing import NamedTuple
 
-from onrecord.glossary import CHECKS, LOWER_IS_BETTER
+from onrecord.glossary import CHECKS, CLASS_MEANS, LOWER_IS_BETTER, METRICS
 from onrecord.records.figures import Figures
-from onrecord.results import figure_id
 from onrecord.site.standing import Standing
+from onrecord.wording import joined
 
 FIRST_RECORD = "DR-001-which-model-to-ship.md"
 PAGES = "[/evaluation, /detector, /weights]"
+NO_SIGNAL = 'check("no-signal").failed'
+REVERSED = "But the order is reversed in most domains."
 
 
 def cite(expression: str) -> str:
@@ -18,6 +21,12 @@ def cite(expression: str) -> str:
 
 def claim(test: str, words: str) -> str:
     return cite(f"claim({test}, {json.dumps(words)})")
+
+
+class Decision(NamedTuple):
+    title: str
+    line: str
+    body: str
 
 
 class Draft:
@@ -30,7 +39,8 @@ class Draft:
 
     def against(self, other: str) -> str:
         ours, theirs = f"{self.model}.{self.metric}", f"{other}.{self.metric}"
-        if self.results.verdicts[self.model, other].difference.value is None:
+        verdict = self.results.verdicts[self.model, other]
+        if verdict.difference.value is None:
             return "The two cannot be compared on these rows."
         above, below = "<>" if self.metric in LOWER_IS_BETTER else "><"
         test, words = {
@@ -38,32 +48,35 @@ class Draft:
             -1: (f"{ours} {below} {theirs}", f"{self.named} is worse"),
             0: (f"inconclusive({ours}, {theirs})", "The test rows cannot tell the two apart"),
         }[self.standing.lead(self.model, other)]
-        return f"{claim(test, words)}: the difference is {cite(f'{ours} - {theirs}')}."
+        difference = f"the difference is {cite(f'{ours} - {theirs}')}"
+        if verdict.reversal:
+            return f"{claim(test, words + ' overall')}: {difference}. {REVERSED}"
+        return f"{claim(test, words)}: {difference}."
 
     def option(self, name: str) -> str:
         score = f"{cite(f'{name}.title')} (`{name}`) scores {cite(f'{name}.{self.metric}')}."
         return f"- {score} {self.against(name) if name != self.model else ''}".rstrip()
 
     def why(self) -> str:
-        if self.model == self.results.best:
-            return (
-                f"{self.named} had the best {self.standing.metric_title} on validation rows, "
-                f"{cite(f'{self.model}.validation.{self.metric}')}. The test rows played no part "
-                "in that choice, so they are a fair test of it."
-            )
-        return f"{self.named} is the model that this study set out to judge."
+        if self.model != self.results.best:
+            return f"{self.named} is the model that this study set out to judge."
+        reason = (
+            f"Baselines and files of predictions apart, {self.named} had the best "
+            f"{self.standing.metric_title} on validation rows, "
+            f"{cite(f'{self.model}.validation.{self.metric}')}. The test rows played no part in "
+            "that choice"
+        )
+        fitted_here = self.results.models[self.model].fitted_here
+        return f"{reason}, so they are a fair test of it." if fitted_here else f"{reason}."
 
     def weak_number(self) -> str:
-        if not (weakest := self.standing.weakest(self.model)):
+        if not self.standing.has_weak_spot:
             return ""
-        label, metric = weakest
-        name = f"“{cite(figure_id('data', 'label', label, 'name'))}”"
-        share = cite(f"percent({figure_id(self.model, 'label', label, metric)})")
-        if metric == "recall":
-            return f"The weak number is recall for {name}: it finds {share} of those texts."
+        metric, name = (cite(f"{self.model}.weakest.{part}") for part in ("metric", "name"))
         return (
-            f"The weak number is precision for {name}: {share} of the texts given that "
-            "label deserve it."
+            f"Class by class, its lowest figure is the {metric} for “{name}”, "
+            f"{cite(f'percent({self.model}.weakest.score)')}. That interval is widened to allow "
+            "for picking the lowest."
         )
 
     def changes(self) -> str:
@@ -83,53 +96,104 @@ class Draft:
             ]
         )
 
-    def text(self) -> str:
-        metric, baseline = self.standing.metric_title, self.standing.baseline
-        score = cite(f"{self.model}.{self.metric}")
+    def scores(self, name: str, metric: str) -> str:
+        return f"{METRICS[metric].title} {cite(f'{name}.{metric}')}"
+
+    def better_model(self) -> str | None:
+        """The best of the models trained here, if it works and is shown to beat the subject."""
         best = self.results.best
-        if best and self.model != best and self.standing.lead(best, self.model) > 0:
-            title = f"Prefer `{best}` to {self.named}"
+        is_better = best and self.standing.lead(best, self.model) > 0
+        return best if best and is_better and self.results.beats_chance(best, "mcc") else None
+
+    def decision(self) -> Decision:
+        standing, named = self.standing, self.named
+        if standing.backwards:
+            failed = f"the {standing.backwards} of {named} run backwards"
+            return Decision(
+                f"Check how {named} is read",
+                f"Decide nothing yet: {claim(NO_SIGNAL, failed)}.",
+                "Find out whether its classes are the wrong way round, then judge it again.",
+            )
+        if best := self.better_model():
             line = (
-                f"Prefer `{best}`, which reaches {metric} {cite(f'{best}.{self.metric}')}, to "
-                f"{self.named} at {score}."
+                f"Prefer `{best}`, which reaches {self.scores(best, self.metric)}, to {named} at "
+                f"{cite(f'{self.model}.{self.metric}')}."
             )
-            decision = f"Use `{best}`, the best on validation rows of the models trained here."
-        elif self.standing.works:
-            title = f"Ship {self.named}"
-            line = f"Ship {self.named}, which reaches {metric} {score} on held-out texts."
-            decision = (
-                f"Use {cite(f'{self.model}.title')} ({self.named}), and quote its score with "
-                "its interval."
+            return Decision(
+                f"Prefer `{best}` to {named}",
+                f"{line} {REVERSED}" if self.results.verdicts[best, self.model].reversal else line,
+                f"Use `{best}`, the best on validation rows of the models trained here.",
             )
-        else:
-            title = "Ship nothing yet"
-            chance = claim('check("no-signal").failed', f"{self.named} is not shown to beat chance")
-            line = f"Ship nothing yet: {chance}."
-            decision = "Put no model to use until one beats guessing on held-out texts."
+        if not standing.works:
+            whose = f"the labels of {named} are" if standing.has_labels else f"{named} is"
+            return Decision(
+                "Ship nothing yet",
+                f"Ship nothing yet: {claim(NO_SIGNAL, f'{whose} not shown to beat chance')}.",
+                f"Do not put {named} to use until it is shown to beat guessing.",
+            )
+        if not standing.is_scored(self.model):
+            return Decision(
+                f"Choose a metric that {named} has",
+                f"Decide nothing yet: {named} has no {standing.metric_title} to be judged by.",
+                f"Set `metric` to `{self.results.subject_metric}`, then judge it again.",
+            )
+        if standing.lead(self.model, standing.baseline) < 0:
+            return Decision(
+                "Ship nothing yet",
+                f"Ship nothing yet: the baseline `{standing.baseline}` scores better than {named}.",
+                f"Do not put {named} to use while a model that reads no words does better.",
+            )
+        line = (
+            f"Ship {named}, which reaches {self.scores(self.model, self.metric)} on "
+            f"{standing.test_texts}."
+        )
+        body = (
+            f"Use {cite(f'{self.model}.title')} ({named}), and quote its score with its interval."
+        )
+        if not standing.has_labels:
+            body += " It only ranks texts: to label them it needs a threshold, set on other rows."
+        return Decision(f"Ship {named}", line, body)
+
+    def context(self) -> str:
+        training = f"{cite('data.train_rows')} are" if self.results.trained else "none is"
+        parts = [f"{training} for training", f"{cite('data.test_rows')} are for testing"]
+        if self.standing.value("data.dropped_rows"):
+            parts.append(f"{cite('data.dropped_rows')} were dropped as too close to a test row")
+        if self.standing.value("data.set_aside_rows"):
+            parts.append(f"{cite('data.set_aside_rows')} were set aside")
+        text = (
+            f"The data has {cite('data.rows')} labelled texts. Of those, {joined(parts)}. Models "
+            f"are judged by {self.standing.metric_title}, on {cite('data.classes')} classes."
+        )
+        if self.metric in CLASS_MEANS and self.standing.untested_classes:
+            text += " The test rows lack some class, so means over classes do not measure them all."
+        return text
+
+    def what_happened(self) -> str:
+        baseline, score = (
+            self.standing.baseline,
+            self.scores(self.model, self.results.subject_metric),
+        )
+        outcome = f"On the test rows {self.named} reaches {score}."
+        if self.standing.is_scored(self.model):
+            outcome += (
+                f" The strongest baseline that reads no words, `{baseline}`, scores "
+                f"{cite(f'{baseline}.{self.metric}')}. {self.against(baseline)}"
+            )
+        return "\n\n".join(filter(None, [outcome, self.weak_number(), cite('plot("intervals")')]))
+
+    def text(self) -> str:
+        title, line, decision = self.decision()
         if self.standing.works and self.standing.checks("fail"):
             line += " Deal with the failed checks first."
-        training = (
-            f"{cite('data.train_rows')} are for training"
-            if self.results.trained
-            else "none is for training"
-        )
         options = "\n".join(map(self.option, self.standing.contenders))
         sections = {
             "Decision in one line": line,
-            "Context": (
-                f"The data has {cite('data.rows')} labelled texts in "
-                f"{cite('data.classes')} classes. "
-                f"Of those, {training} and {cite('data.test_rows')} are held out for testing. "
-                f"Models are judged by {metric}."
-            ),
+            "Context": self.context(),
             "Decision": decision,
             "Options considered": options,
             "Why": self.why(),
-            "What happened": (
-                f"On the test rows {self.named} reaches {metric} {score}. The strongest baseline "
-                f"that reads no words, `{baseline}`, scores {cite(f'{baseline}.{self.metric}')}. "
-                f"{self.against(baseline)}\n\n{self.weak_number()}\n\n" + cite('plot("intervals")')
-            ),
+            "What happened": self.what_happened(),
             "What I'd change": self.changes(),
         }
         front = ["status: proposed", f"date: {date.today()}", f"applies_to: {PAGES}"]

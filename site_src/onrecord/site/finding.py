@@ -3,22 +3,51 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from onrecord.glossary import CLASS_MEANS, METRICS
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.site.standing import Standing
 
 
-def finding(figures: Figures, show: Callable[[Cited | str], str] = str) -> str:
+Show = Callable[[Cited | str], str]
+
+
+def finding(figures: Figures, show: Show = str) -> str:
     """`show` renders the figures and the users' own words."""
     results, standing = figures.results, Standing(figures.results)
-    subject, baseline = results.models[results.subject], results.models[standing.baseline]
-    score, rows = (show(figures[id]) for id in (f"subject.{results.metric}", "data.test_rows"))
+    metric = results.subject_metric
+    score, rows = (show(figures[id]) for id in (f"subject.{metric}", "data.test_rows"))
+    reach = f"reaches {METRICS[metric].title} {score} on {rows} {standing.test_texts}"
+    title = show(results.models[results.subject].title)
+    fault = chief_fault(standing)
+    sentences = [f"{title} {fault}. It {reach}" if fault else f"{title} {reach}"]
+    if metric == results.metric:
+        sentences[0] += f", {against_baseline(figures, show)}."
+    else:
+        reason = figures[f"subject.{results.metric}"].figure.method
+        sentences[0] += f". Its {standing.metric_title} is undefined: {reason}."
+    if metric in CLASS_MEANS and standing.untested_note:
+        sentences.append(show(standing.untested_note))
+    return " ".join(sentences)
+
+
+def chief_fault(standing: Standing) -> str | None:
+    results = standing.results
+    if standing.backwards:
+        return f"has {standing.backwards} that run backwards"
+    if standing.works:
+        return None
+    if results.beats_chance(results.subject, "auc"):
+        return "ranks texts better than chance, but its labels are not shown to beat it"
+    return "is not shown to beat chance"
+
+
+def against_baseline(figures: Figures, show: Show) -> str:
+    results, standing = figures.results, Standing(figures.results)
+    baseline = results.models[standing.baseline]
     theirs = show(replace(figures[f"{baseline.name}.{results.metric}"], part="value"))
-    opening = "reaches" if standing.works else "is not shown to beat chance. It reaches"
-    lead = standing.lead(subject.name, baseline.name)
+    lead = standing.lead(results.subject, baseline.name)
     relation = {1: "ahead of", -1: "behind", 0: "not shown to differ from"}[lead]
-    return (
-        f"{show(subject.title)} {opening} {standing.metric_title} {score} on {rows} "
-        "held-out texts, "
-        f"{relation} the best baseline ({show(baseline.title.lower())}, {theirs})."
-    )
+    words = f"{relation} the best baseline ({show(baseline.title.lower())}, {theirs})"
+    reversal = results.verdicts[results.subject, baseline.name].reversal
+    return f"{words}, though {reversal}" if reversal else words

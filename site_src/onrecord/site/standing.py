@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from onrecord.glossary import CHECKS, LOWER_IS_BETTER, METRICS
 from onrecord.results import Finding, Results, Verdict, figure_id
-from onrecord.wording import counted
+from onrecord.wording import counted, joined, quoted
 
 MARGIN = 0.01  # differences inside this are called equivalent
-RIVALS = 3
+RIVALS = NAMED_CLASSES = 3
 SERIOUSNESS = ("fail", "accepted", "note", "pass", "not-applicable")
 
 
@@ -20,10 +22,11 @@ def verdict_words(verdict: Verdict, metric: str) -> str:
     if verdict.difference.value is None:
         return "undefined"
     if lead := advantage(verdict, metric):
-        return "better" if lead > 0 else "worse"
+        word = "better" if lead > 0 else "worse"
+        return f"{word} overall, but {verdict.reversal}" if verdict.reversal else word
     if verdict.is_within(MARGIN):
         return f"equivalent within {MARGIN}"
-    rows = verdict.difference.rows_to_settle
+    rows = verdict.difference.rows_to_settle(verdict.pairs)
     return "inconclusive" + (f"; about {counted(rows, 'test row')} would settle it" if rows else "")
 
 
@@ -40,6 +43,9 @@ class Standing:
         return (
             -2.0 if value is None else -value if self.results.metric in LOWER_IS_BETTER else value
         )
+
+    def is_scored(self, name: str) -> bool:
+        return self.value(f"{name}.{self.results.metric}") is not None
 
     def lead(self, a: str, b: str) -> int:
         return 0 if a == b else advantage(self.results.verdicts[a, b], self.results.metric)
@@ -70,25 +76,53 @@ class Standing:
         best, models = self.results.best, self.results.models
         if best is None:
             return None
-        fitted = [name for name in self.contenders if models[name].kind != "predictions"]
-        enough = [name for name in fitted if self.lead(name, best) >= 0]
+        fitted = [name for name in self.contenders if models[name].fitted_here]
+        enough = [name for name in fitted if self.is_scored(name) and self.lead(name, best) >= 0]
         return min(
-            enough, key=lambda n: (models[n].cost, n != best, self.value(f"{n}.parameters") or 0)
+            enough or [best],
+            key=lambda n: (models[n].cost, n != best, self.value(f"{n}.parameters") or 0),
         )
 
     @property
     def rarest(self) -> str:
         return min(self.results.data.classes, key=self.results.data.labels.__getitem__)
 
-    def weakest(self, name: str) -> tuple[str, str] | None:
-        """The class, and which of its precision and recall, on which a model does worst."""
-        found = [
-            (value, label, metric)
-            for label in self.results.data.classes
-            for metric in ("recall", "precision")
-            if (value := self.value(figure_id(name, "label", label, metric))) is not None
-        ]
-        return min(found)[1:] if found else None
+    @property
+    def has_labels(self) -> bool:
+        return self.results.runs[self.results.subject].output.predicted is not None
+
+    @property
+    def has_weak_spot(self) -> bool:
+        return self.value(f"{self.results.subject}.weakest.score") is not None
+
+    @property
+    def test_texts(self) -> str:
+        """Only the maker of a model that was trained elsewhere knows what it never saw."""
+        fitted_here = self.results.models[self.results.subject].fitted_here
+        return "held-out texts" if fitted_here and self.results.trained else "test texts"
+
+    @property
+    def untested_classes(self) -> list[str]:
+        tested = set(np.unique(self.results.runs[self.results.subject].truth).tolist())
+        return [c for place, c in enumerate(self.results.data.classes) if place not in tested]
+
+    @property
+    def untested_note(self) -> str:
+        """For wherever a mean over classes is shown. Empty if every class has a test row."""
+        if not (untested := self.untested_classes):
+            return ""
+        which = joined(map(quoted, untested), "or")
+        if len(untested) > NAMED_CLASSES:
+            which = f"any of {len(untested)} classes"
+        return f"No test row belongs to {which}, so means over classes do not measure them all."
+
+    @property
+    def backwards(self) -> str | None:
+        """What of the subject's is shown to be below chance: its scores, its labels or neither."""
+        for metric, what in (("auc", "scores"), ("mcc", "labels")):
+            if self.results.runs_backwards(self.results.subject, metric):
+                return what
+        return None
 
     @property
     def hollow_gain(self) -> tuple[str, str] | None:

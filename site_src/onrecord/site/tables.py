@@ -1,12 +1,13 @@
 """The tables that pages and records can ask for. To add one, add a method to `Tables`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.glossary import COSTS, METRICS
+from onrecord.glossary import CLASS_MEANS, COSTS, METRICS
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.results import Results, figure_id
@@ -64,6 +65,16 @@ class Tables:
     def _row(self, title: str, prefix: str, metrics: list[str]) -> list[Cell]:
         return [title, *(self._figures[f"{prefix}.{metric}"] for metric in metrics)]
 
+    def _beside_means(self, caption: str, metrics: list[str], scopes: Iterable[str] = ()) -> str:
+        """The caption, with a word on any class that its means over classes lack."""
+        results, note = self._results, Standing(self._results).untested_note
+        run, classes = results.runs[results.subject], len(results.data.classes)
+        for scope in scopes:
+            inside = results.scopes[scope].scored[run.rows]
+            if not note and 1 < len(np.unique(run.truth[inside])) < classes:
+                note = "Some of these lack a class, so their means cover different classes."
+        return f"{caption} {note}" if note and CLASS_MEANS.intersection(metrics) else caption
+
     def models(self, models: list[str] | None = None, metrics: list[str] | None = None) -> Table:
         names = run_names(
             self._figures, Standing(self._results).ranked if models is None else models
@@ -71,7 +82,7 @@ class Tables:
         metrics = self._metrics(metrics, "accuracy", "auc")
         rows = [self._row(self._results.runs[name].title, name, metrics) for name in names]
         subject = self._results.subject
-        caption = "Scores on the test rows, with 95% intervals."
+        caption = self._beside_means("Scores on the test rows, with 95% intervals.", metrics)
         if set(metrics) <= set(COSTS):
             caption = "What each model costs. Times are those of the machine that built this site."
         place = names.index(subject) if subject in names else None
@@ -97,8 +108,9 @@ class Tables:
         whom = (
             f"each model minus {runs[other].title}" if other else "the first model minus the second"
         )
+        caption = f"{heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
         return Table(
-            f"{heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not.",
+            self._beside_means(caption, [metric]),
             ["Model", *([] if other else ["Against"]), "Difference", "Verdict"],
             rows,
         )
@@ -117,6 +129,8 @@ class Tables:
         """The whole matrix, or with many classes its commonest confusions."""
         name, title = self._model(model)
         run, classes = self._results.runs[name], self._results.data.classes
+        if run.output.predicted is None:
+            raise InputError(f"{name} gives scores but no labels, so it has no confusion table.")
         counts = confusion(run.truth, run.output.predicted, len(classes))
         if len(classes) <= MATRIX_CLASSES:
             rows: list[list[Cell]] = [
@@ -159,11 +173,10 @@ class Tables:
             for key, value in scopes.items()
         ]
         scope = self._results.scopes[next(iter(scopes))]
-        shared = (scope.scored != scope.members).any()
-        caption = (
-            f"{title}, by {scope.column}."
-            + " Each is scored against all other-class rows." * int(shared)
-        )
+        caption = f"{title}, by {scope.column}."
+        if (scope.scored != scope.members).any():
+            caption += " Each is scored against all other-class rows."
+        caption = self._beside_means(caption, metrics, scopes)
         return Table(caption, [scope.column, *map(heading, metrics), "Test rows"], rows)
 
     def domains(self, models: list[str] | None = None, metric: str | None = None) -> Table:
@@ -173,7 +186,8 @@ class Tables:
         metric, scopes = metric or self._results.metric, self._scopes(None)
         ids = [f"{key[1:]}.{metric}" for key in scopes]
         rows = [self._row(self._results.runs[name].title, name, ids) for name in names]
-        return Table(f"{heading(metric)} in each domain.", ["Model", *scopes.values()], rows)
+        caption = self._beside_means(f"{heading(metric)} in each domain.", [metric], scopes)
+        return Table(caption, ["Model", *scopes.values()], rows)
 
     def transfer(self, metric: str = "auc") -> Table:
         scopes = self._scopes(None)
@@ -213,17 +227,27 @@ class Tables:
         caption = f"{heading(metric)} of one untuned linear model, as it appears and as it is."
         return Table(caption, ["Order of work", "On its own test rows", "On untouched rows"], rows)
 
+    def _parts(self) -> dict[str, str]:
+        """The headings of the counts that add up to a number of rows."""
+        parts = {"train_rows": "Training", "test_rows": "Test"}
+        any_dropped = self._results.figures["data.dropped_rows"].value
+        return parts | {"dropped_rows": "Dropped"} if any_dropped else parts
+
     def labels(self) -> Table:
-        facts = ["rows", "share", "train_rows", "test_rows", "median_length"]
-        rows = [
-            self._row(c, figure_id("data", "label", c), facts) for c in self._results.data.classes
-        ]
-        columns = ["Class", "Rows", "Share", "Training", "Test", "Median tokens"]
-        return Table("The rows in use, by class.", columns, rows)
+        facts = {
+            "rows": "Rows",
+            "share": "Share",
+            **self._parts(),
+            "median_length": "Median tokens",
+        }
+        classes = self._results.data.classes
+        rows = [self._row(c, figure_id("data", "label", c), list(facts)) for c in classes]
+        return Table("The rows in use, by class.", ["Class", *facts.values()], rows)
 
     def scopes(self) -> Table:
-        facts = ["rows", "train_rows", "test_rows", "median_length"]
-        scopes = self._results.scopes.items()
-        rows = [self._row(f"{s.column}: {s.value}", f"data{key}", facts) for key, s in scopes]
-        columns = ["Where", "Rows", "Training", "Test", "Median tokens"]
-        return Table("The rows in each domain and slice.", columns, rows)
+        facts = {"rows": "Rows", **self._parts(), "median_length": "Median tokens"}
+        rows = [
+            self._row(f"{scope.column}: {scope.value}", f"data{key}", list(facts))
+            for key, scope in self._results.scopes.items()
+        ]
+        return Table("The rows in each domain and slice.", ["Where", *facts.values()], rows)

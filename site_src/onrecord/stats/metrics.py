@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from onrecord.arrays import Floats, Mask
+from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats import decisions, low_fpr, ranking
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured, Undefined, macro_average, mean_over
@@ -18,6 +18,7 @@ PER_LABEL = ("precision", "recall", "f1")
 BINARY_ONLY = ("false_positive_rate", "recall_at_1pct_fpr", "auc_at_fixed_length")
 
 _PROPORTIONS = ("accuracy", "precision", "recall", "false_positive_rate")
+MACRO = ("balanced_accuracy", "macro_f1", "auc", "average_precision")
 
 
 def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Estimate]:
@@ -70,7 +71,7 @@ class Scorer:
             method = "Wilson interval on effective rows, allowing for groups"
         else:
             method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
-        return interval(measured, self._grouping, n, method)
+        return interval(measured, self._grouping, n, method + self._lacking(metric))
 
     def difference(self, metric: str, a: Output, b: Output, label: int | None = None) -> Difference:
         truth = self.sample.truth
@@ -85,7 +86,16 @@ class Scorer:
             a_right, b_right = a.predicted == truth, b.predicted == truth
             only_a, only_b = int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right))
             return paired_proportions(only_a, only_b, n)
-        return paired(first, second, self._grouping)
+        found = paired(first, second, self._grouping)
+        return replace(found, method=found.method + self._lacking(metric))
+
+    def _lacking(self, metric: str) -> str:
+        """What to add to the method of a mean over classes, if some class has no row here."""
+        if metric not in MACRO:
+            return ""
+        classes = self.sample.classes
+        absent = classes - np.count_nonzero(np.bincount(self.sample.truth))
+        return f"; these rows lack {absent} of the {classes} classes" if absent else ""
 
     def _measure(self, metric: str, output: Output, label: int | None) -> Measured:
         """Remembers the last answer, as one model is usually set against several in turn."""
@@ -97,26 +107,26 @@ class Scorer:
 
 def measure(metric: str, sample: Sample, output: Output, label: int | None = None) -> Measured:
     """The metric taken apart by row. Raises `Undefined` where it has no value."""
-    truth, predicted = sample.truth, output.predicted
+    truth = sample.truth
     if len(truth) == 0:
         raise Undefined("no rows")
     match metric, label:
         case "accuracy", None:
-            return decisions.accuracy(truth, predicted)
+            return decisions.accuracy(truth, _labels(output))
         case "balanced_accuracy", None:
-            return decisions.balanced_accuracy(truth, predicted)
+            return decisions.balanced_accuracy(truth, _labels(output))
         case "macro_f1", None:
-            return decisions.macro_f1(truth, predicted)
+            return decisions.macro_f1(truth, _labels(output))
         case "mcc", None:
-            return decisions.mcc(truth, predicted)
+            return decisions.mcc(truth, _labels(output))
         case "precision", int() | np.integer():
-            return decisions.precision(truth, predicted, label)
+            return decisions.precision(truth, _labels(output), label)
         case "recall", int() | np.integer():
-            return decisions.recall(truth, predicted, label)
+            return decisions.recall(truth, _labels(output), label)
         case "f1", int() | np.integer():
-            return decisions.f1(truth, predicted, label)
+            return decisions.f1(truth, _labels(output), label)
         case "false_positive_rate", None:
-            return decisions.false_positive_rate(truth, predicted, _positive(sample))
+            return decisions.false_positive_rate(truth, _labels(output), _positive(sample))
         case "auc", None:
             return _one_against_rest(ranking.auc, sample, output)
         case "average_precision", None:
@@ -162,6 +172,12 @@ def _positive(sample: Sample) -> int:
     if sample.positive is None:
         raise Undefined("there is no positive label")
     return sample.positive
+
+
+def _labels(output: Output) -> Ints:
+    if output.predicted is None:
+        raise Undefined("the model gives scores but no threshold, so no labels")
+    return output.predicted
 
 
 def _scores(output: Output) -> Floats:

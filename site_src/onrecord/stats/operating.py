@@ -66,9 +66,9 @@ def precision_at_prevalence(sample: Sample, output: Output, prevalence: float) -
     hits = estimate("recall", sample, output, sample.positive)
     alarms = estimate("false_positive_rate", sample, output)
     if hits.value is None or hits.low is None or hits.high is None:
-        return Estimate.undefined("no positive rows")
+        return Estimate.undefined(hits.method)
     if alarms.value is None or alarms.low is None or alarms.high is None:
-        return Estimate.undefined("no negative rows")
+        return Estimate.undefined(alarms.method)
     if hits.value == alarms.value == 0:
         return Estimate.undefined("the label is never predicted")
     odds = prevalence / (1 - prevalence)

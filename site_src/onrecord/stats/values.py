@@ -27,7 +27,7 @@ class Sample:
 class Output:
     """What one model said about the rows of a sample."""
 
-    predicted: Ints
+    predicted: Ints | None  # None for scores that come with no threshold.
     scores: Floats | None  # One column a class; a higher score favours that class.
     probabilistic: bool
 
@@ -64,16 +64,19 @@ class Difference:
     def undefined(cls, reason: str, n: int = 0) -> Self:
         return cls(None, None, None, None, None, None, n, reason)
 
-    @property
-    def rows_to_settle(self) -> int | None:
+    def rows_to_settle(self, pairs: int = 1) -> int | None:
         """Test rows in all that would show a difference of this size four times in five.
 
-        None when no difference was seen, or when the rows at hand are already that many.
+        It must pass the strictest step of Holm's correction over this many pairs. None when no
+        difference was seen, when nothing is known of its error, or when the rows at hand suffice.
         """
-        if self.value is None or self.low is None or self.high is None or abs(self.value) < 1e-12:
+        if self.value is None or self.low is None or self.high is None:
+            return None
+        if abs(self.value) < 1e-12 or self.low == -self.high:
             return None
         error = (self.high - self.low) / (2 * Z95)
-        rows = math.ceil(self.n * ((Z95 + _Z_POWER) * error / self.value) ** 2)
+        z_needed = NormalDist().inv_cdf(1 - 0.025 / max(pairs, 1))
+        rows = math.ceil(self.n * ((z_needed + _Z_POWER) * error / self.value) ** 2)
         if rows <= self.n:
             return None
         # The observed difference is itself noisy, so a third digit would be false precision.

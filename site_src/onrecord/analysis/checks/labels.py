@@ -3,6 +3,7 @@
 import numpy as np
 
 from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
+from onrecord.analysis.mistakes import is_disputed
 from onrecord.results import Finding
 from onrecord.wording import counted, percent
 
@@ -12,6 +13,8 @@ MOSTLY_SURE = 0.6  # a hard task's errors are mostly unsure; wrong labels make s
 
 def conflicting_labels(evidence: Evidence) -> Finding:
     truth, original = evidence.corpus.truth, evidence.corpus.duplicates.original
+    if len(np.unique(original)) == len(original):
+        return Finding("not-applicable", "No text repeats, so there are no labels to compare.")
     texts = np.unique(original[truth != truth[original]])
     if not len(texts):
         return Finding("pass", "Every text that repeats keeps one label.")
@@ -22,6 +25,14 @@ def conflicting_labels(evidence: Evidence) -> Finding:
         f"{counted(int(rows.sum()), 'row')} ({percent(rows.mean())}).",
         "Give each text one label, or add the column that tells its copies apart as a --text.",
     )
+
+
+def share_caught(evidence: Evidence) -> float:
+    """The check's power: how many labels would be disputed if each were changed to another."""
+    rows, chances = evidence.out_of_fold
+    truth, classes = evidence.corpus.truth[rows], chances.shape[1]
+    changed = (truth + np.random.default_rng(0).integers(1, classes, len(truth))) % classes
+    return float(is_disputed(chances, truth, changed).mean())
 
 
 def label_issues(evidence: Evidence) -> Finding:
@@ -35,7 +46,14 @@ def label_issues(evidence: Evidence) -> Finding:
         f"{len(rows):,} training rows examined ({percent(disputed / len(rows))})."
     )
     if disputed < NOTABLE_SHARE * len(rows):
-        return Finding("pass", facts)
+        caught = share_caught(evidence)
+        if caught * TELLING_SHARE >= NOTABLE_SHARE:
+            return Finding("pass", facts)
+        return Finding(
+            "not-applicable",
+            f"A simple model is too unsure of these texts to find wrong labels: it would dispute "
+            f"only {percent(caught)} of labels that were changed at random.",
+        )
     is_noise = disputed >= max(TELLING_SHARE * len(rows), MOSTLY_SURE * errors)
     remedy = "Read label-issues.csv in the local copy. A disputed label may be wrong, or just hard."
     return Finding("fail" if is_noise else "note", facts, remedy)

@@ -5,14 +5,16 @@ import shlex
 import numpy as np
 
 from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
+from onrecord.experiments.training import sample_of
 from onrecord.glossary import METRICS
 from onrecord.results import Finding
-from onrecord.stats.metrics import difference, point
+from onrecord.stats.metrics import difference, estimate, point
 from onrecord.stats.values import Output, Sample
 from onrecord.wording import counted, decimals, joined, percent, quoted
 
 TELLING_OVERLAP = 0.02
 TELLING_DROP = 0.03
+GROSS_DROP = 0.15  # rows that cannot rule out even this much have no power
 
 
 def duplicates(evidence: Evidence) -> Finding:
@@ -23,8 +25,10 @@ def duplicates(evidence: Evidence) -> Finding:
     exact = rows - len(np.unique(corpus.duplicates.original))
     facts = (
         f"Of {rows:,} rows, {exact:,} repeat another token for token and {repeats - exact:,} "
-        "nearly do. Copies are kept, but no model here is trained on a copy of a test row."
+        "nearly do."
     )
+    if len(corpus.train):
+        facts += " No model that onrecord trains sees a copy of a test row."
     if repeats > rows / 2:
         remedy = (
             "The scores mostly reflect a few repeated texts. Remove copies unless use "
@@ -41,10 +45,13 @@ def train_test_overlap(evidence: Evidence) -> Finding:
     if not len(corpus.train):
         return NEEDS_TRAINING
     dropped = int(corpus.is_dropped.sum())
+    fitted_here = results.models[results.subject].fitted_here
     if not dropped:
-        return Finding(
-            "pass", "No test row has a copy, a near copy or a group among the training rows."
-        )
+        apart = "No test row has a copy, a near copy or a group among the training rows."
+        if fitted_here:
+            return Finding("pass", apart)
+        unknown = "But the model was trained elsewhere, and onrecord cannot see on what."
+        return Finding("not-applicable", f"{apart} {unknown}")
     related = np.isin(corpus.groups, corpus.groups[~corpus.is_test])
     overlapping = (corpus.duplicates.copies_of(~corpus.is_test) | related)[corpus.test]
     facts = (
@@ -55,18 +62,27 @@ def train_test_overlap(evidence: Evidence) -> Finding:
     declared = getattr(
         evidence.settings.models.get(results.subject), "never_trained_on_this_data", False
     )
-    if results.models[results.subject].kind != "predictions" or declared:
+    if fitted_here or declared:
         handled = (
-            f"{facts} {counted(dropped, 'training row')} dropped before any model here was fitted."
+            f"{facts} Before training its models, onrecord dropped "
+            f"{counted(dropped, 'training row')}."
         )
         return Finding(
             "note", handled, "Scores published elsewhere on this split may include the overlap."
         )
-    if clean := results.figures.get(f"{results.subject}.without_duplicates.{results.metric}"):
-        title, whole = METRICS[results.metric].title, evidence.figure(results.metric)
+    metric = results.subject_metric
+    clean = results.figures.get(f"{results.subject}.without_duplicates.{metric}")
+    if clean and clean.value is not None:
+        title, whole = METRICS[metric].title, evidence.figure(metric)
         facts += f" Without the copies, {title} is {clean} against {whole}."
     remedy = "Retrain the outside model on the rows that `onrecord split` marks as train."
     return Finding("fail" if overlapping.mean() > TELLING_OVERLAP else "note", facts, remedy)
+
+
+def probe_beats_chance(evidence: Evidence, out_of_fold: Output) -> bool:
+    assert evidence.diagnostics is not None
+    mcc = estimate("mcc", sample_of(evidence.corpus, evidence.diagnostics.rows), out_of_fold)
+    return mcc.low is not None and mcc.low > 0
 
 
 def group_leak(evidence: Evidence) -> Finding:
@@ -76,7 +92,7 @@ def group_leak(evidence: Evidence) -> Finding:
     if not diagnostics.kept_apart:
         return Finding("not-applicable", "No other column has many values that straddle the split.")
     rows, mixed = diagnostics.rows, Output(diagnostics.out_of_fold.argmax(axis=1), None, False)
-    lengths, leaks = corpus.texts.tokens.lengths[rows], []
+    lengths, leaks, undecided = corpus.texts.tokens.lengths[rows], [], []
     for column, (groups, scores) in diagnostics.kept_apart.items():
         sample = Sample(corpus.truth[rows], groups, len(corpus.classes), corpus.positive, lengths)
         apart = Output(scores.argmax(axis=1), None, False)
@@ -84,13 +100,28 @@ def group_leak(evidence: Evidence) -> Finding:
         is_shown = drop.p is not None and drop.p * len(diagnostics.kept_apart) < 0.05
         if is_shown and drop.value is not None and drop.value > TELLING_DROP:
             leaks.append((drop.value, column, point("macro_f1", sample, mixed) or 0))
+        elif drop.high is None or drop.high > GROSS_DROP:
+            undecided.append(column)
+    if not leaks and not probe_beats_chance(evidence, mixed):
+        return Finding(
+            "not-applicable",
+            "A simple model is not shown to beat chance, so it has nothing to lose.",
+        )
+    if not leaks and undecided:
+        columns = joined(map(quoted, undecided), "or")
+        return Finding(
+            "not-applicable", f"There is too little data to tell whether scores lean on {columns}."
+        )
     if not leaks:
         columns = joined(map(quoted, diagnostics.kept_apart), "or")
-        return Finding("pass", f"The score is not shown to fall when {columns} is kept apart.")
+        return Finding(
+            "pass",
+            f"A simple model's score is not shown to fall much when {columns} is kept apart.",
+        )
     fall, column, before = max(leaks)
     return Finding(
         "fail",
-        f"The score leans on recognising {quoted(column)}: a simple model's macro-F1 falls from "
+        f"Scores can lean on recognising {quoted(column)}: a simple model's macro-F1 falls from "
         f"{decimals(before)} to {decimals(before - fall)} when its values are kept apart.",
         f"Build again with --group {shlex.quote(column)}, or set it as `group` under [data].",
     )

@@ -15,6 +15,7 @@ from onrecord.stats.values import Output, Sample
 from onrecord.wording import decimals, joined, percent, quoted
 
 MOST_OF_THE_WAY = 0.75
+FEWEST_ROWS = 5  # of a class among the test rows; with fewer, luck makes or breaks a rule
 SETTLES = 0.85  # MCC of a rule of one or two tokens
 TELLING_SHARE = 0.15  # of rows in the settled classes; a rare class may fairly have a keyword
 
@@ -29,17 +30,25 @@ class Reach(NamedTuple):
     subject: float
 
 
+def metric_for(evidence: Evidence) -> str:
+    return "balanced_accuracy" if evidence.subject.output.scores is None else "auc"
+
+
+def chance_level(evidence: Evidence, scope: str) -> float:
+    run = evidence.results.scoped(evidence.results.subject, scope or None)
+    return 0.5 if metric_for(evidence) == "auc" or run is None else 1 / len(np.unique(run.truth))
+
+
 def reaches(evidence: Evidence, baseline: str) -> dict[str, Reach]:
     """Only where the baseline clearly beats chance, allowing for the scopes searched."""
     results, found = evidence.results, {}
-    metric = "balanced_accuracy" if evidence.subject.output.scores is None else "auc"
+    metric = metric_for(evidence)
     for scope in ["", *results.scopes]:
         theirs = results.figures.get(f"{baseline}{'.refitted' if scope else ''}{scope}.{metric}")
         ours = evidence.figure(metric, scope).value
         if theirs is None or theirs.low is None or ours is None:
             continue
-        run = results.scoped(results.subject, scope or None)
-        chance = 0.5 if metric == "auc" or run is None else 1 / len(np.unique(run.truth))
+        chance = chance_level(evidence, scope)
         margin = (theirs.value - theirs.low) * (1.6 if scope else 1.25)
         if theirs.value - margin > chance and ours > chance:
             share = (theirs.value - chance) / (ours - chance)
@@ -67,15 +76,32 @@ def described(evidence: Evidence, what: str, reach: Reach) -> str:
     )
 
 
+def nothing_shown(evidence: Evidence, what: str, baseline: str) -> Finding:
+    """A pass, if these rows could have shown the shortcut."""
+    metric, chance = metric_for(evidence), chance_level(evidence, "")
+    ours, theirs = evidence.figure(metric), evidence.results.figures[f"{baseline}.{metric}"]
+    if ours.low is None or ours.low <= chance:
+        return Finding("not-applicable", "The model shows no gain over chance to account for.")
+    if theirs.high is None or theirs.high - chance >= MOST_OF_THE_WAY * (ours.value - chance):
+        return Finding(
+            "not-applicable",
+            f"The test rows are too few to tell how much {what} accounts for: alone it has "
+            f"{METRICS[metric].title} {theirs}, against {decimals(ours.value)}.",
+        )
+    return Finding("pass", f"{what.capitalize()} alone is not shown to beat chance.")
+
+
 def length_shortcut(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
     if not (found := list(reaches(evidence, "length").values())):
-        return Finding("pass", "Length alone is not shown to account for any gain over chance.")
+        return nothing_shown(evidence, "length", "length")
     facts = described(evidence, "length", reach := worst(found))
     if reach.share < MOST_OF_THE_WAY:
         return Finding("pass", facts)
-    remedy = "Quote AUC at fixed length too, and gather texts whose lengths match across classes."
+    remedy = "Gather texts whose lengths match across classes."
+    if evidence.corpus.positive is not None and evidence.subject.output.scores is not None:
+        remedy += " Until then, quote AUC at fixed length too."
     return Finding("fail", facts, remedy)
 
 
@@ -83,7 +109,7 @@ def format_shortcut(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
     if not (found := list(reaches(evidence, "surface").values())):
-        return Finding("pass", "Formatting alone is not shown to account for any gain over chance.")
+        return nothing_shown(evidence, "formatting", "surface")
     if (reach := worst(found)).share < MOST_OF_THE_WAY:
         return Finding("pass", described(evidence, "formatting", reach))
     by_length = {scope: reach.share for scope, reach in reaches(evidence, "length").items()}
@@ -116,7 +142,7 @@ def strongest_cue(evidence: Evidence, scope: str) -> str:
     truth = evidence.corpus.truth[rows]
 
     def separation(values: Floats) -> float:
-        output = Output(truth * 0, np.column_stack([-values[rows], values[rows]]), False)
+        output = Output(None, np.column_stack([-values[rows], values[rows]]), False)
         members = (
             Sample((truth == k).astype(int), rows, 2, 1, rows) for k in np.unique(truth)[:10]
         )
@@ -186,4 +212,8 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
     if settled >= TELLING_SHARE or (settled and corpus.positive is not None):
         remedy = "If that is a tag or boilerplate, strip it from the texts and build again."
         return Finding("fail", f"A token or two nearly settle the label: {rule_text}.", remedy)
+    if np.sum(np.bincount(corpus.truth[corpus.test]) >= FEWEST_ROWS) < 2:
+        return Finding(
+            "not-applicable", f"This needs two classes with {FEWEST_ROWS} test rows each."
+        )
     return Finding("pass", f"No token or two settle much of the data; at most, {rule_text}.")

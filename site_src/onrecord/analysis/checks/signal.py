@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from onrecord.analysis.evidence import Evidence
+from onrecord.analysis.evidence import NEEDS_LABELS, Evidence
 from onrecord.arrays import Floats, Mask
 from onrecord.glossary import METRICS
 from onrecord.results import Finding
@@ -12,10 +12,40 @@ from onrecord.wording import counted, percent, quoted
 
 CALIBRATION_GAP = 0.05  # beyond what luck alone gives a perfect forecaster
 WIDE, TOO_WIDE, FEW_ROWS = 0.1, 0.2, 30
+NO_SIGNAL = (
+    "Check that the labels belong to these texts. If they do, try more rows or other inputs."
+)
+
+
+def backwards(evidence: Evidence) -> Finding | None:
+    """Far below chance is a signal read the wrong way round, and no sign of a weak model."""
+    results = evidence.results
+    is_file = results.models[results.subject].kind == "predictions"
+    section = f"[models.{results.subject}]"
+    if results.runs_backwards(results.subject, "auc"):
+        remedy = "Check which class each score is for."
+        if is_file and results.data.positive is not None:
+            remedy += f" Declare it as `score_for` under {section}, or mend the column's name."
+        facts = f"its AUC is {evidence.figure('auc')}, where guessing gives 0.5"
+        return Finding("fail", f"The model's scores run backwards: {facts}.", remedy)
+    if results.runs_backwards(results.subject, "mcc"):
+        remedy = "Check whether its classes are swapped."
+        if is_file:
+            remedy += f" If so, map them with `labels` under {section}."
+        facts = f"their MCC is {evidence.figure('mcc')}, where guessing gives 0"
+        return Finding("fail", f"The model's labels run backwards: {facts}.", remedy)
+    return None
 
 
 def no_signal(evidence: Evidence) -> Finding:
     mcc, auc = evidence.figure("mcc"), evidence.figure("auc")
+    if finding := backwards(evidence):
+        return finding
+    if evidence.subject.output.predicted is None and auc.low is not None:
+        ranking = f"AUC is {auc}, where guessing gives 0.5"
+        if auc.low > 0.5:
+            return Finding("pass", f"Its {ranking}.")
+        return Finding("fail", f"The model is not shown to beat chance: its {ranking}.", NO_SIGNAL)
     if mcc.low is None:
         return Finding("not-applicable", f"MCC is undefined: {mcc.method}.")
     correlation = f"correlation with the truth (MCC) is {mcc}, where guessing gives 0"
@@ -28,18 +58,16 @@ def no_signal(evidence: Evidence) -> Finding:
             f"carry some signal, with AUC {auc}.",
             "Gather more rows, and set the threshold on validation rows.",
         )
-    return Finding(
-        "fail",
-        f"The model is not shown to beat chance: its {correlation}.",
-        "Check that the labels belong to these texts. If they do, try more rows or other inputs.",
-    )
+    return Finding("fail", f"The model is not shown to beat chance: its {correlation}.", NO_SIGNAL)
 
 
 def below_majority(evidence: Evidence) -> Finding:
     results, run = evidence.results, evidence.subject
     constant = results.runs["majority"].output
+    if run.output.predicted is None or constant.predicted is None:
+        return NEEDS_LABELS
     gap = difference("accuracy", results.sample(run), run.output, constant)
-    assert gap.value is not None and gap.high is not None
+    assert gap.low is not None and gap.high is not None
     label = quoted(results.data.classes[constant.predicted[0]])
     facts = (
         f"It labels {percent(evidence.figure('accuracy').value)} of test texts rightly; always "
@@ -50,10 +78,9 @@ def below_majority(evidence: Evidence) -> Finding:
         return Finding(
             "fail", f"The model is less accurate than one constant answer. {facts}", remedy
         )
-    if gap.value <= 0:
-        return Finding(
-            "note", f"The model is no more accurate than one constant answer. {facts}", remedy
-        )
+    if gap.low <= 0:
+        unproven = "The model is not shown to be more accurate than one constant answer."
+        return Finding("note", f"{unproven} {facts}", remedy)
     return Finding("pass", facts)
 
 
@@ -84,23 +111,31 @@ def miscalibrated(evidence: Evidence) -> Finding:
             "Read its probabilities as a ranking only, or recalibrate on rows like the test rows."
         )
         return Finding("fail", facts, remedy)
+    is_suspect = gap - np.mean(lucky) > CALIBRATION_GAP
+    could_hide = max(lucky) - np.mean(lucky) > 2 * CALIBRATION_GAP
+    if is_suspect or could_hide:
+        return Finding("not-applicable", f"The test rows are too few to tell. {facts}")
     return Finding("pass", facts)
 
 
 def small_test_set(evidence: Evidence) -> Finding:
     results = evidence.results
-    headline = evidence.figure(results.metric)
+    metric = results.subject_metric
+    headline = evidence.figure(metric)
     sizes = np.bincount(evidence.subject.truth, minlength=len(results.data.classes))
     rarest = (
         f"{quoted(results.data.classes[sizes.argmin()])}, has {counted(int(sizes.min()), 'row')}"
     )
     facts = (
-        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[results.metric].title} is "
+        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[metric].title} is "
         f"{headline}; the rarest class, {rarest}."
     )
-    remedy = "Label more texts: four times the test groups halves an interval."
+    if metric != results.metric:
+        reason = evidence.figure(results.metric).method
+        facts += f" Its {METRICS[results.metric].title} is undefined: {reason}."
+    remedy = "Label more texts: four times the test groups roughly halves an interval."
     width = 1.0 if headline.low is None or headline.high is None else headline.high - headline.low
-    width /= 2 if results.metric == "mcc" else 1  # MCC runs from -1 to 1
+    width /= 2 if metric == "mcc" else 1  # MCC runs from -1 to 1
     if width > TOO_WIDE:
         return Finding("fail", f"The test set is too small to pin the score down. {facts}", remedy)
     if width > WIDE or sizes.min() < FEW_ROWS:

@@ -1,20 +1,23 @@
 """Does the average hide somewhere that the model fails?"""
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betainc
 
-from onrecord.analysis.evidence import NEEDS_TRAINING, Evidence
+from onrecord.analysis.evidence import NEEDS_LABELS, NEEDS_TRAINING, Evidence
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.corpus.scopes import ranges, slice_values
-from onrecord.results import Finding, figure_id
+from onrecord.results import Finding, Results, figure_id
 from onrecord.stats.metrics import difference
+from onrecord.stats.values import Difference
 from onrecord.wording import counted, decimals, percent, quoted
 
 LEAST_ROWS = 20
 TELLING_EXCESS = 0.2
+GROSS_EXCESS = 0.25  # a slice that could not show even this much has no power
 NOTABLE_LOSS, TELLING_LOSS = 0.1, 0.5  # shares of the gain over chance
 
 
@@ -43,9 +46,16 @@ def class_error_rates(truth: Ints, wrong: Mask, among: Mask) -> Floats:
     return (np.bincount(truth, wrong & counted_in) / np.bincount(truth, counted_in).clip(1))[truth]
 
 
+def chance_of_errors(errors: float, rows: float, usual_rate: float) -> float:
+    """The binomial chance of this many errors or more."""
+    return float(betainc(errors, rows - errors + 1, usual_rate)) if errors else 1.0
+
+
 def weak_slice(evidence: Evidence) -> Finding:
     """A slice is held to the error rate of its mix of classes, so a hard class is no finding."""
     run = evidence.subject
+    if run.output.predicted is None:
+        return NEEDS_LABELS
     wrong = run.output.predicted != run.truth
     usual = class_error_rates(run.truth, wrong, np.ones(len(wrong), dtype=bool))
     groups = np.unique(evidence.corpus.groups[run.rows], return_inverse=True)[1]
@@ -56,16 +66,20 @@ def weak_slice(evidence: Evidence) -> Finding:
         return Finding(
             "not-applicable", f"No slice has {LEAST_ROWS} test rows with as many outside it."
         )
-    weak = []
+    weak, judged = [], 0
     for place, (_, _, rows) in enumerate(searched):
         residual = wrong[rows] - wrong[rows].mean()
         clustered = np.sum(np.bincount(groups[rows], residual) ** 2)
         inflation = max(1, clustered / max(np.sum(residual**2), 1e-9))
         errors, size = wrong[rows].sum() / inflation, rows.sum() / inflation
-        tail = betainc(errors, size - errors + 1, usual[rows].mean()) if errors else 1.0
-        if tail * len(searched) < 0.05:
-            weak.append((wrong[rows].mean() - usual[rows].mean(), place))
+        usual_rate = usual[rows].mean()
+        gross_errors = size * min(usual_rate + GROSS_EXCESS, 1)
+        judged += chance_of_errors(gross_errors, size, usual_rate) * len(searched) < 0.05
+        if chance_of_errors(errors, size, usual_rate) * len(searched) < 0.05:
+            weak.append((wrong[rows].mean() - usual_rate, place))
     search = counted(len(searched), "slice")
+    if not weak and not judged:
+        return Finding("not-applicable", f"None of {search} has rows enough to show a weakness.")
     if not weak:
         return Finding("pass", f"None of {search}, by length and by column, is shown to be weaker.")
     public, private, rows = searched[max(weak)[1]]
@@ -82,42 +96,63 @@ def weak_slice(evidence: Evidence) -> Finding:
     )
 
 
-def domain_shift(evidence: Evidence) -> Finding:
-    results = evidence.results
-    if evidence.diagnostics is None:
-        return NEEDS_TRAINING
+class Move(NamedTuple):
+    """The probe on one domain's test rows: trained there, and trained on another domain."""
+
+    loss: float  # the share of its gain over chance
+    at_home: float
+    drop: Difference
+    source: str
+    target: str
+
+    @property
+    def could_be_telling(self) -> bool:
+        return self.drop.high is None or self.drop.high >= TELLING_LOSS * (self.at_home - 0.5)
+
+
+def moves_between_domains(results: Results) -> Iterator[Move]:
+    """Only into domains where the probe trained there has a gain to lose."""
     trained = {
         key: name
         for key, scope in results.scopes.items()
         if scope.is_domain and (name := figure_id("transfer", scope.value)) in results.runs
     }
-    moves = []
-    for target, native in trained.items():
-        for source, foreign in trained.items():
-            home, away = results.scoped(native, target), results.scoped(foreign, target)
-            if source != target and home and away and len(home.rows):
-                drop = difference("auc", results.sample(home), home.output, away.output)
-                at_home = results.figures[f"{native}{target}.auc"].value
-                if drop.value is not None and at_home > 0.5:
-                    moves.append(
-                        (drop.value / (at_home - 0.5), drop.value, drop.p, at_home, source, target)
-                    )
-    if not moves:
-        return Finding("not-applicable", "This needs two domains that each hold two classes.")
+    for (target, native), (source, foreign) in permutations(trained.items(), 2):
+        home, away = results.scoped(native, target), results.scoped(foreign, target)
+        if home and away and len(home.rows) and results.beats_chance(native + target, "auc"):
+            drop = difference("auc", results.sample(home), home.output, away.output)
+            at_home = results.figures[f"{native}{target}.auc"].value
+            assert drop.value is not None
+            names = (quoted(results.scopes[key].value) for key in (source, target))
+            yield Move(drop.value / (at_home - 0.5), at_home, drop, *names)
+
+
+def domain_shift(evidence: Evidence) -> Finding:
+    if evidence.diagnostics is None:
+        return NEEDS_TRAINING
+    if not (moves := list(moves_between_domains(evidence.results))):
+        return Finding(
+            "not-applicable",
+            "This needs two domains that each hold two classes, and a simple model that is shown "
+            "to beat chance in one of them.",
+        )
     shown = [
-        m for m in moves if m[0] >= NOTABLE_LOSS and m[2] is not None and m[2] * len(moves) < 0.05
+        move
+        for move in moves
+        if move.loss >= NOTABLE_LOSS and move.drop.p is not None and move.drop.p * len(moves) < 0.05
     ]
-    loss, fall, _, at_home, source, target = max(shown or moves)
-    source, target = (quoted(results.scopes[key].value) for key in (source, target))
+    worst = max(shown or moves, key=lambda move: move.loss)
+    away = worst.at_home - worst.loss * (worst.at_home - 0.5)
     facts = (
-        f"On {target} texts, a simple model trained on {source} gets AUC "
-        f"{decimals(at_home - fall)}, "
-        f"and one trained on {target} gets {decimals(at_home)}."
+        f"On {worst.target} texts, a simple model trained on {worst.source} gets AUC "
+        f"{decimals(away)}, and one trained on {worst.target} gets {decimals(worst.at_home)}."
     )
+    if not shown and any(move.could_be_telling for move in moves):
+        return Finding("not-applicable", f"The test rows are too few to tell. {facts}")
     if not shown:
         return Finding("pass", f"No move between domains is shown to cost much. {facts}")
     remedy = (
         "Expect less in a new domain, and label some of its texts before relying on the "
         "model there."
     )
-    return Finding("fail" if loss >= TELLING_LOSS else "note", facts, remedy)
+    return Finding("fail" if worst.loss >= TELLING_LOSS else "note", facts, remedy)

@@ -10,13 +10,16 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from onrecord.arrays import Floats, Mask
 from onrecord.errors import InputError, suggestion
+from onrecord.glossary import CLASS_MEANS
 from onrecord.records.figures import Figures
 from onrecord.results import Run, figure_id
 from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
 from onrecord.site.standing import Standing
 from onrecord.site.tables import heading, run_names
 from onrecord.stats import curves
-from onrecord.stats.proportions import wilson_limits
+from onrecord.stats.groups import Grouping
+from onrecord.stats.influence import mean_over
+from onrecord.stats.intervals import interval
 from onrecord.wording import quoted, seconds, size
 
 Words = tuple[str, str]  # the caption, and the description for those who cannot see it
@@ -105,14 +108,21 @@ class Charts:
         (run,) = runs.values()
         if not run.output.probabilistic:
             raise InputError(f"{model} gives no probabilities, so it has no reliability plot.")
-        forecasts = run.forecasts(self._figures.results.data.positive)
+        results = self._figures.results
+        happened, chances = run.forecasts(results.data.positive)
+        grouping = Grouping(results.sample(run))
         self._square("Probability given", "Share that came true", diagonal=True)
-        for given, observed, rows in zip(*curves.reliability(*forecasts), strict=True):
-            self._axes.plot([given] * 2, wilson_limits(observed, rows), color=SERIES[0], lw=1)
-            self._axes.plot(given, observed, "o", color=SERIES[0], ms=5, clip_on=False)
+        forecasts, _, sizes = curves.reliability(happened, chances)
+        bins = np.split(np.argsort(chances), np.cumsum(sizes)[:-1])
+        for given, rows in zip(forecasts, bins, strict=True):
+            in_bin = np.isin(np.arange(len(chances)), rows)
+            came_true = mean_over(in_bin, happened)
+            found = interval(came_true, grouping, len(rows), "")
+            limits = np.array([found.low, found.high])
+            self._axes.plot([given] * 2, limits, color=SERIES[0], lw=1)
+            self._axes.plot(given, came_true.value, "o", color=SERIES[0], ms=5, clip_on=False)
         caption = (
-            f"{run.title}: probabilities against what happened, with 95% intervals that "
-            "ignore groups. "
+            f"{run.title}: probabilities against what happened, with 95% intervals. "
             "Points on the diagonal mean what they say."
         )
         return caption, f"Reliability plot. {self._listing(runs, 'brier')}"
@@ -154,6 +164,8 @@ class Charts:
             f"{heading(metric)} with 95% intervals; hollow points read no words. Overlap is no "
             "test of a difference: the paired verdicts are."
         )
+        if metric in CLASS_MEANS:
+            caption = f"{caption} {Standing(results).untested_note}".rstrip()
         return caption, self._listing({name: results.runs[name] for name in names}, metric)
 
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
@@ -296,6 +308,8 @@ class Charts:
         )
         self._axes.set_xlabel(f"Weight towards {quoted(short(label))}")
         caption = f"{card.title}: the terms that count most for and against {quoted(label)}."
+        if member["domain"] is not None:
+            caption += f" These are its weights for the domain {quoted(member['domain'])}."
         return caption, "; ".join(
             f"{t}: {w:+.2f}" for t, w in zip(terms, weights[order], strict=True)
         ) + "."
