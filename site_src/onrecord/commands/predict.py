@@ -57,7 +57,7 @@ class Predictor:
         output = self.trained.predict(
             Store(Texts(columns, tokens, self.domains(table, domain))), rows
         )
-        assert output.scores is not None
+        assert output.scores is not None and output.predicted is not None
         reported = output.predicted if corpus.positive is None else corpus.positive
         id_column = table.find(corpus.settings.id or "id") or infer_id(table, table.columns)
         answers = {

@@ -9,13 +9,23 @@ from onrecord.arrays import Floats, Ints
 from onrecord.corpus.corpus import Corpus
 from onrecord.corpus.folds import deal
 from onrecord.models.declaration import Declaration
-from onrecord.models.fitting import Task, fit, judge_rows, sample
+from onrecord.models.fitting import ABSENT, Task, fit, judge_rows, sample
 from onrecord.models.presets import PROBE
 from onrecord.results import Run
 from onrecord.stats.values import Output
 
 SAMPLE_ROWS, SAMPLE_TOKENS, SAMPLE_CELLS = 20_000, 2_000_000, 400_000  # cells are rows by classes
 OUT_OF_FOLD_TURNS = 3
+
+
+def for_ranking(scores: Floats) -> Floats:
+    """A fit to two classes scores the first as 0 in every row, which would rank nothing."""
+    present = np.flatnonzero((scores > ABSENT).any(axis=0))
+    if len(present) != 2:
+        return scores
+    opposed = scores.copy()
+    opposed[:, present] -= scores[:, present[::-1]]
+    return opposed
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,7 @@ class Lab:
     def run(
         self, title: str, family: str, rows: Ints, scores: Floats, by_scope: bool = False
     ) -> Run:
-        output = Output(scores.argmax(axis=1), scores, False)
+        output = Output(scores.argmax(axis=1), for_ranking(scores), False)
         return Run(title, family, rows, self.task.truth[rows], output, by_scope)
 
     def can_learn_from(self, rows: Ints) -> bool:

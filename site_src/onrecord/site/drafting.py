@@ -155,14 +155,14 @@ class Draft:
         return Decision(f"Ship {named}", line, body)
 
     def context(self) -> str:
-        training = f"{cite('data.train_rows')} are" if self.results.trained else "none is"
-        parts = [f"{training} for training", f"{cite('data.test_rows')} are for testing"]
+        training = cite("data.train_rows") if self.results.trained else "none"
+        parts = [f"{training} for training", f"{cite('data.test_rows')} for testing"]
         if self.standing.value("data.dropped_rows"):
-            parts.append(f"{cite('data.dropped_rows')} were dropped as too close to a test row")
+            parts.append(f"{cite('data.dropped_rows')} dropped as too close to a test row")
         if self.standing.value("data.set_aside_rows"):
-            parts.append(f"{cite('data.set_aside_rows')} were set aside")
+            parts.append(f"{cite('data.set_aside_rows')} set aside")
         text = (
-            f"The data has {cite('data.rows')} labelled texts. Of those, {joined(parts)}. Models "
+            f"The data has {cite('data.rows')} labelled texts: {joined(parts)}. Models "
             f"are judged by {self.standing.metric_title}, on {cite('data.classes')} classes."
         )
         if self.metric in CLASS_MEANS and self.standing.untested_classes:

@@ -8,7 +8,6 @@ from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.site.standing import Standing
 
-
 Show = Callable[[Cited | str], str]
 
 

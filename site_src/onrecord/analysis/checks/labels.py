@@ -45,15 +45,16 @@ def label_issues(evidence: Evidence) -> Finding:
         f"A model that had not seen them confidently disputes the labels of {disputed:,} of "
         f"{len(rows):,} training rows examined ({percent(disputed / len(rows))})."
     )
-    if disputed < NOTABLE_SHARE * len(rows):
-        caught = share_caught(evidence)
-        if caught * TELLING_SHARE >= NOTABLE_SHARE:
-            return Finding("pass", facts)
+    remedy = "Read label-issues.csv in the local copy. A disputed label may be wrong, or just hard."
+    if disputed >= max(TELLING_SHARE * len(rows), MOSTLY_SURE * errors):
+        return Finding("fail", facts, remedy)
+    caught = share_caught(evidence)
+    if caught * TELLING_SHARE < NOTABLE_SHARE:
         return Finding(
             "not-applicable",
-            f"A simple model is too unsure of these texts to find wrong labels: it would dispute "
+            "A simple model is too unsure of these texts to find wrong labels: it would dispute "
             f"only {percent(caught)} of labels that were changed at random.",
         )
-    is_noise = disputed >= max(TELLING_SHARE * len(rows), MOSTLY_SURE * errors)
-    remedy = "Read label-issues.csv in the local copy. A disputed label may be wrong, or just hard."
-    return Finding("fail" if is_noise else "note", facts, remedy)
+    if disputed < NOTABLE_SHARE * len(rows):
+        return Finding("pass", facts)
+    return Finding("note", facts, remedy)

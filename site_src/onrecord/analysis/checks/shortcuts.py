@@ -182,6 +182,10 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
     corpus, store = evidence.corpus, evidence.store
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
+    if np.sum(np.bincount(corpus.truth[corpus.test]) >= FEWEST_ROWS) < 2:
+        return Finding(
+            "not-applicable", f"This needs two classes with {FEWEST_ROWS} test rows each."
+        )
     counts, train = store.counts("words", 1), evidence.diagnostics.rows
     columns = np.flatnonzero(store.is_widespread(counts.matrix[train], train))
     if not len(columns):
@@ -212,8 +216,4 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
     if settled >= TELLING_SHARE or (settled and corpus.positive is not None):
         remedy = "If that is a tag or boilerplate, strip it from the texts and build again."
         return Finding("fail", f"A token or two nearly settle the label: {rule_text}.", remedy)
-    if np.sum(np.bincount(corpus.truth[corpus.test]) >= FEWEST_ROWS) < 2:
-        return Finding(
-            "not-applicable", f"This needs two classes with {FEWEST_ROWS} test rows each."
-        )
     return Finding("pass", f"No token or two settle much of the data; at most, {rule_text}.")

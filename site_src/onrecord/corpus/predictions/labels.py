@@ -56,7 +56,7 @@ def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints)
         return
     # Short of perfection, a column is a rival only if it is itself well above guessing.
     guessing = np.bincount(file.truth).max() / len(labels)
-    least = 0 if accuracy == 1 else (guessing + accuracy) / 2
+    least = 0 if accuracy == 1 else guessing + (accuracy - guessing) / 4
     rivals = [
         other.name
         for other in file.table.frame.select(file.table.columns)
