@@ -10,9 +10,11 @@ from scipy.stats import binomtest
 from corpora import evaluation, rows, write_csv
 from onrecord.analysis.weakest import exact_limits
 from onrecord.cache import Cache
+from onrecord.records.document import Document
 from onrecord.records.figures import Figures
 from onrecord.records.language import Language
-from onrecord.records.record import Document, linked_records
+from onrecord.records.names import numbered_name
+from onrecord.records.record import linked_records
 from onrecord.site.drafting import draft_first_record
 from onrecord.site.pages import Site
 from onrecord.site.plots import Plot, canvas
@@ -98,7 +100,9 @@ def figures_of(folder, records, files, settings):
 def words_of(study, figures):
     """All that a reader is told: every page, the drafted record and the terminal."""
     draft = Document.parse(draft_first_record(figures), study.folder / "DR-001-first.md")
-    files = Site(study, figures, linked_records({1: draft}), None).render(is_local=False)
+    files = Site(study, figures, linked_records({numbered_name(1): draft}), None).render(
+        is_local=False
+    )
     pages = " ".join(text for name, text in files.items() if name.endswith(".html"))
     descriptions = re.findall(r'name="description" content="([^"]*)"', pages)
     text = html.unescape(re.sub(r"<[^>]+>", "", pages))

@@ -8,8 +8,8 @@ import numpy as np
 from onrecord.arrays import Floats, Ints
 from onrecord.corpus.corpus import Corpus
 from onrecord.corpus.folds import deal
-from onrecord.models.declaration import Declaration
-from onrecord.models.fitting import ABSENT, Task, fit, judge_rows, sample
+from onrecord.models.declaration import ABSENT, Declaration
+from onrecord.models.fitting import Task, fit, judge_rows, sample
 from onrecord.models.presets import PROBE
 from onrecord.results import Run
 from onrecord.stats.values import Output
