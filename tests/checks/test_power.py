@@ -55,7 +55,9 @@ def test_a_lead_over_the_majority_passes_only_once_it_is_shown(checks):
 
 
 def test_slices_too_small_to_show_a_weakness():
-    finding = evaluation(rows(500, signal=0)).results().checks["weak-slice"]
+    draw = random.Random(1)
+    records = [r | {f"c{n}": draw.choice("xy") for n in range(12)} for r in rows(220, signal=0)]
+    finding = evaluation(records).results().checks["weak-slice"]
     assert finding.status == "not-applicable"
     assert "rows enough" in finding.message
 
