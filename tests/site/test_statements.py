@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from corpora import evaluation, rows, write_csv
+from corpora import WORDS, evaluation, rows, write_csv
 from onrecord.analysis.weakest import exact_limits
 from onrecord.cache import Cache
 from onrecord.records.document import Document
@@ -64,6 +64,25 @@ def at_random(records):
     return answers(records, lambda n, row: unlucky[n])
 
 
+def as_token_ids():
+    def ids(text):
+        return " ".join(str(WORDS.index(word)) for word in text.split())
+
+    records = [r | {"text": ids(r["text"]), "team": f"t{n % 25}"} for n, r in enumerate(rows(300))]
+    return records, {}, {"data": {"tokens": "ids", "group": "team", "slices": ["team"]}}
+
+
+def chained():
+    """Each author shares a text with the next, so joining copies would leave one group."""
+    records = [row | {"author": f"a{n // 10}"} for n, row in enumerate(rows(300))]
+    for n in range(10, 300, 10):
+        records[n] |= {key: records[n - 1][key] for key in ("text", "label")}
+    return records, {}, {"data": {"group": "author"}}
+
+
+LONG_SPAM = [
+    r | {"text": f"{r['text']} {r['text'][::-1]} " * 2} if r["label"] == "spam" else r for r in TWO
+]
 LACKING = [row for row in THREE if (row["label"], row["split"]) != ("c", "test")]
 STUDIES = {
     "ours": (with_copies(), {}, {}),
@@ -78,6 +97,10 @@ STUDIES = {
     "perfect": theirs(THREE, prediction=answers(THREE, lambda n, row: False)),
     "lacking": theirs(LACKING, prediction=at_random(LACKING)),
     "domains": by_domain(),
+    "miscut": theirs(TWO[:200], score=CHANCES / 3),
+    "beaten": theirs(LONG_SPAM, prediction=at_random(TWO)),
+    "token ids": as_token_ids(),
+    "chained": chained(),
 }
 
 
@@ -167,6 +190,13 @@ OUTSIDE = ["scored", "untrained", "ranking", "unranked", "backwards", "perfect"]
         ("(are|is) kept, (and|but)", None, ["ours"]),
         ("ignore groups", None, ["ours"]),
         ("Every row was used as it came", "scored", ["ours"]),
+        ("ranks texts better than chance, but its labels", "miscut", ["noise", "scored"]),
+        ("theirs is not shown to beat chance", None, ["miscut", "backwards", "ranking"]),
+        ("Ship theirs", "untrained", ["beaten", "miscut", "no metric"]),
+        ("E-mail addresses and long numbers are replaced", "ours", ["token ids", "untrained"]),
+        ("It names no value of", "chained", ["token ids"]),
+        ("grouped with their copies|three-token runs, form one group", "ours", ["chained"]),
+        ("quote AUC at fixed length", None, ["beaten"]),
         ("is not among these", "scored", ["ours"]),
     ],
 )

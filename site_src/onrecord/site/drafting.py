@@ -140,7 +140,8 @@ class Draft:
         if standing.lead(self.model, standing.baseline) < 0:
             return Decision(
                 "Ship nothing yet",
-                f"Ship nothing yet: the baseline `{standing.baseline}` scores better than {named}.",
+                f"Ship nothing yet: set against the baseline `{standing.baseline}`, "
+                + self.against(standing.baseline),
                 f"Do not put {named} to use while a model that reads no words does better.",
             )
         line = (

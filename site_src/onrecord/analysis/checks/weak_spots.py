@@ -81,7 +81,10 @@ def weak_slice(evidence: Evidence) -> Finding:
     if not weak and not judged:
         return Finding("not-applicable", f"None of {search} has rows enough to show a weakness.")
     if not weak:
-        return Finding("pass", f"None of {search}, by length and by column, is shown to be weaker.")
+        facts = f"None of {search}, by length and by column, is shown to be weaker."
+        if judged < len(searched):
+            facts += f" Too small to tell either way: {len(searched) - judged} of them."
+        return Finding("pass", facts)
     public, private, rows = searched[max(weak)[1]]
     inside, outside = wrong[rows].mean(), class_error_rates(run.truth, wrong, ~rows)[rows].mean()
     return Finding(
