@@ -162,7 +162,7 @@ OUTSIDE = ["scored", "untrained", "ranking", "unranked", "backwards", "perfect"]
         ("set without the test rows", "ours", OUTSIDE),
         ("a fair test of it", "ours", OUTSIDE),
         ("No test row has a copy[^.]*\\. (?!But)", "noise", OUTSIDE),
-        ("was not trained by onrecord", "scored", ["ours"]),
+        ("onrecord cannot tell whether it saw", "scored", ["ours"]),
         ("theirs: Its column “score” was read as the score for “spam”", "scored", ["unranked"]),
         ("played no part in any training", "ours", ["untrained"]),
         ("saw no row of a test group", "ours", ["untrained"]),
