@@ -1,6 +1,7 @@
 """The Python API: data in, results and a site out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -85,6 +86,7 @@ def report(
     out: Place = "site",
     text: str | Sequence[str] | None = None,
     label: str | None = None,
+    label_from_filename: bool = False,
     id: str | None = None,
     domain: str | None = None,
     group: str | None = None,
@@ -99,6 +101,9 @@ def report(
     examples: bool = False,
     header: bool | None = None,
     encoding: str | None = None,
+    delimiter: str | None = None,
+    quote: str | None = None,
+    sheet: str | None = None,
     seed: int = 0,
 ) -> Report:
     """Evaluate models on labelled text, and write the site.
@@ -111,7 +116,9 @@ def report(
     with TemporaryDirectory() as scratch:
         given = enumerate((predictions or {}).items())
         options["predictions"] = {n: as_file(p, Path(scratch, f"frame-{i}")) for i, (n, p) in given}
-        return Report(pipeline.build(report_study(**options), Path(out), quietly))
+        frames = [n for n, p in (predictions or {}).items() if not isinstance(p, str | PathLike)]
+        study = replace(report_study(**options), prediction_frames=frames)
+        return Report(pipeline.build(study, Path(out), quietly))
 
 
 def as_file(predictions: Any, path: Path) -> Place:

@@ -27,9 +27,12 @@ StudyOption = Annotated[Path, Option("--study", metavar="STUDY", help="The study
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
 ]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding, such as cp1252.")]
+Delimiter = Annotated[
+    str | None, Option(metavar="TEXT", help="What stands between cells, such as @ or tab.")
 ]
+Quote = Annotated[str | None, Option(metavar="double|single|none", help="How cells are quoted.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
 TextColumns = Annotated[
     list[str] | None, Option(metavar="COL", help="The text. Repeat to join several.")
 ]
@@ -47,7 +50,10 @@ class DataOptions:
         list[Path], Argument(metavar="DATA...", help="Files or folders of labelled text.")
     ]
     text: TextColumns = None
-    label: Annotated[str | None, column("The label.")] = None
+    label: Annotated[list[str] | None, column("The label.")] = None
+    label_from_filename: Annotated[
+        bool, Option("--label-from-filename", help="Each file or folder is one class.")
+    ] = False
     id: Annotated[str | None, column("Each row's id.")] = None
     domain: Annotated[str | None, column("Where a text comes from.")] = None
     group: Annotated[str | None, column("Rows that share it stay on one side of the split.")] = None
@@ -66,14 +72,21 @@ class DataOptions:
     examples: Annotated[
         bool, Option("--examples", help="Publish sample and misclassified texts.")
     ] = False
+    seed: Annotated[int, Option(metavar="N", help="Seeds the split and the fits.")] = 0
     header: Header = None
     encoding: Encoding = None
+    delimiter: Delimiter = None
+    quote: Quote = None
+    sheet: Sheet = None
 
     def study(self) -> "Study":
         from onrecord.errors import InputError
         from onrecord.study.reports import report_study
 
         options = {field.name: getattr(self, field.name) for field in fields(self)}
+        if len(set(self.label or [])) > 1:
+            raise InputError("onrecord needs one label per text, so give --label once.")
+        options["label"] = self.label[0] if self.label else None
         options["slices"] = options.pop("slice")
         options["models"] = [
             name.strip() for name in (self.models or "").split(",") if name.strip()
@@ -202,6 +215,9 @@ def predict(
     ] = None,
     header: Header = None,
     encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    quote: Quote = None,
+    sheet: Sheet = None,
 ) -> None:
     """Label new rows. Writes CSV to stdout: id, label, probability."""
     from onrecord.commands.predict import Predictor, as_submission, numbered, read_new_rows
@@ -210,7 +226,16 @@ def predict(
     from onrecord.terminal import Progress, tell
 
     opened = Study.open(study)
-    table = read_new_rows(data, opened.settings.data, text or [], header, encoding)
+    table = read_new_rows(
+        data,
+        opened.settings.data,
+        text=text or [],
+        header=header,
+        encoding=encoding,
+        delimiter=delimiter,
+        quote=quote,
+        sheet=sheet,
+    )
     answers = Predictor.of(Evaluation.of(opened, Progress()), model).predict(
         table, text or [], domain
     )

@@ -1,17 +1,22 @@
 """`onrecord predict`: label new rows with one of a study's models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from onrecord.arrays import Ints
-from onrecord.corpus.columns import Profile, infer_id, infer_text
+from onrecord.corpus.columns import infer_id, possible_texts, profiles_of, the_only
 from onrecord.corpus.corpus import Corpus, Texts
+from onrecord.corpus.domains import BLANK, OTHER
 from onrecord.corpus.identity import content_keys, ids_from_content
 from onrecord.corpus.labels import identity
+from onrecord.corpus.reading.archives import is_archive, unzipped
+from onrecord.corpus.reading.formats import Reader
 from onrecord.corpus.reading.layout import read_texts
+from onrecord.corpus.reading.names import plain
 from onrecord.corpus.reading.table import Table
 from onrecord.corpus.sources import reader_for, text_columns
 from onrecord.corpus.tokens import tokenise
@@ -20,8 +25,10 @@ from onrecord.evaluation import Evaluation
 from onrecord.experiments.choosing import choose_best, named_subject
 from onrecord.features.store import Store
 from onrecord.models.trained import POOLED, Trained
+from onrecord.study.fingerprint import files_under
 from onrecord.study.settings import Data
-from onrecord.wording import counted
+from onrecord.study.study import parse_section
+from onrecord.wording import counted, quoted
 
 
 @dataclass(frozen=True)
@@ -57,13 +64,13 @@ class Predictor:
         output = self.trained.predict(
             Store(Texts(columns, tokens, self.domains(table, domain))), rows
         )
-        assert output.scores is not None and output.predicted is not None
+        assert output.predicted is not None
         reported = output.predicted if corpus.positive is None else corpus.positive
         id_column = table.find(corpus.settings.id or "id") or infer_id(table, table.columns)
         answers = {
             "id": table.frame[id_column] if id_column else ids_from_content(content_keys(columns)),
             "label": pl.Series(corpus.classes)[output.predicted],
-            "probability": output.scores[rows, reported],
+            "probability": None if output.scores is None else output.scores[rows, reported],
         }
         if empty := int(np.sum(tokens.lengths == 0)):
             table.notes.append(f"{counted(empty, 'row')} had no text, so the label is a guess.")
@@ -79,7 +86,12 @@ class Predictor:
             return [table.column(name, "--text") for name in named or trained_on]
         if len(table.columns) == 1:
             return table.columns
-        return [infer_text(table, {name: Profile.of(table.frame[name]) for name in table.columns})]
+        exact = [name for name in table.columns if plain(name) == "text"]
+        found = the_only(
+            exact or list(possible_texts(table, profiles_of(table, set()))), "text", table
+        )
+        table.notes.append(f"Using text: {quoted(found)}.")
+        return [found]
 
     def domains(self, table: Table, domain: str | None) -> Ints:
         """`domain` names a column, or else the one domain of every row."""
@@ -94,9 +106,8 @@ class Predictor:
             )
         values = table.frame[column].to_list() if column else [domain] * len(table.frame)
         places = {identity(name): place for place, name in enumerate(names)}
-        found = np.array(
-            [places.get(identity(str(value)) or "(blank)", POOLED) for value in values]
-        )
+        unseen = places.get(OTHER, POOLED) if column else POOLED
+        found = np.array([places.get(identity(str(value)) or BLANK, unseen) for value in values])
         if len(unknown := np.flatnonzero(found == POOLED)):
             row = int(unknown[0])
             where = table.place(row) if column else "--domain"
@@ -104,19 +115,23 @@ class Predictor:
         return found
 
 
-def read_new_rows(
-    path: Path, data: Data, text: list[str], header: bool | None, encoding: str | None
-) -> Table:
-    reader = reader_for(
-        data.model_copy(
-            update={"text": [*data.text, *text], "header": header, "encoding": encoding}
-        )
-    )
-    if path.is_dir():
-        return read_texts(path, reader)
+def read_new_rows(path: Path, data: Data, text: list[str], **how: Any) -> Table:
+    """`how` says how to read this file, which need not be saved as the study's data was."""
+    stated = reader_for(parse_section(Data, how, "The options"))
+    reader = replace(stated, named=[*reader_for(data).named, *text], keeps_empty_rows=True)
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    return reader.read(path, may_be_lines=path.suffix.lower() == ".txt" and not (header or text))
+    if not is_archive(path):
+        return read_rows_in(path, reader, may_be_lines=not text)
+    with unzipped(path) as folder:
+        first, *others = files_under(folder)
+        return read_rows_in(folder if others else first, reader, may_be_lines=not text)
+
+
+def read_rows_in(path: Path, reader: Reader, may_be_lines: bool) -> Table:
+    if path.is_dir():
+        return read_texts(path, reader)
+    return reader.read(path, may_be_lines and ".txt" in map(str.lower, path.suffixes))
 
 
 def numbered(answers: pl.DataFrame, first: int) -> pl.DataFrame:

@@ -11,7 +11,8 @@ from onrecord.errors import InputError, listed, suggestion
 from onrecord.limits import MAX_CLASSES
 
 POSITIVE_NAMES = ("1", "+1", "true", "yes", "pos", "positive")
-NOT_A_NAME = r"(?s).{31}|(\s+\S+){3}|@|(\d\D{0,3}){7}|[。、]"
+TOO_RARE = "(too rare to be a class)"
+MOST_CODES = 30  # fractions such as 1.1 are codes if they are this few, and each is used often
 INTEGER = re.compile(r"[-+]?\d+")
 FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
 
@@ -25,11 +26,16 @@ def identity(label: str) -> str:
     return tidy(label).casefold()
 
 
+def commonest_first(values: pl.Series) -> dict[str, int]:
+    counts = values.alias("value").value_counts().iter_rows()
+    return dict(sorted(counts, key=lambda row: (-row[1], row[0])))
+
+
 def merge_spellings(labels: pl.Series) -> tuple[pl.Series, list[list[str]]]:
     """The labels in their commonest spelling, and each set of spellings that was merged."""
-    counts = sorted(labels.value_counts().iter_rows(), key=lambda row: (-row[1], row[0]))
+    counts = commonest_first(labels)
     spellings: dict[str, list[str]] = defaultdict(list)
-    for label, _ in counts:
+    for label in counts:
         spellings[identity(label)].append(label)
     chosen = {label: tidy(same[0]) for same in spellings.values() for label in same}
     merged = [same for key, same in spellings.items() if key and len(same) > 1]
@@ -43,16 +49,8 @@ def in_order(labels: list[str]) -> list[str]:
 
 
 def count_labels(labels: pl.Series) -> dict[str, int]:
-    counts = dict(labels.value_counts().iter_rows())
+    counts = commonest_first(labels)
     return {label: counts[label] for label in in_order(list(counts))}
-
-
-def publishable(labels: pl.Series) -> pl.Series:
-    """A misaligned row puts someone's text in the label column, and it must not reach the site."""
-    label = pl.first()
-    is_stray = (pl.len().over(label) < FOLDS) & label.str.contains(NOT_A_NAME)
-    hidden = pl.when(is_stray).then(pl.lit("(stray text)")).otherwise(label)
-    return labels.to_frame().select(hidden).to_series()
 
 
 def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:
@@ -64,7 +62,9 @@ def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:
             "make a yes-or-no column for each label, and study them one at a time."
         )
     fractions = [value for value in values if FRACTION.fullmatch(value)]
-    if fractions and all(FRACTION.fullmatch(v) or INTEGER.fullmatch(v) for v in values):
+    are_numbers = all(FRACTION.fullmatch(v) or INTEGER.fullmatch(v) for v in values)
+    are_codes = len(values) <= min(MOST_CODES, len(labels) / (2 * FOLDS))
+    if fractions and are_numbers and not are_codes:
         raise InputError(
             f"{where} holds fractions such as {fractions[0]}, a continuous target. "
             "onrecord classifies: bin the values into classes, or name another --label."
@@ -80,10 +80,10 @@ def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:
 
 def is_combinations(values: list[str]) -> bool:
     """Whether labels such as "a|b" are made of others, as "Health, safety" is not."""
-    parts = [{part.strip(" []'\"") for part in re.split(r"[,;|]", value)} for value in values]
+    parts = [{part.strip(" []'\"") for part in re.split(r"[,;|#]", value)} for value in values]
     alone = {part for value in parts if len(value) == 1 for part in value}
     lists = any(len(p) > 1 and v.startswith("[") for v, p in zip(values, parts, strict=True))
-    return lists or any(len(p) > 1 and p <= alone and not all(map(str.isdigit, p)) for p in parts)
+    return lists or any(len(p) > 1 and p <= alone for p in parts)
 
 
 def choose_positive(counts: dict[str, int], named: str | None) -> int | None:

@@ -1,6 +1,6 @@
 """From a study's settings to its corpus, counting every row that is left out on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -8,18 +8,27 @@ import polars as pl
 from onrecord.arrays import Ints, Mask
 from onrecord.corpus.columns import resolve_columns
 from onrecord.corpus.corpus import Corpus, Texts, stratify
+from onrecord.corpus.domains import read_domains
 from onrecord.corpus.duplicates import Duplicates, find_duplicates
 from onrecord.corpus.folds import FOLDS, merge_groups
 from onrecord.corpus.identity import checked_ids, content_keys, ids_from_content
 from onrecord.corpus.labels import (
+    TOO_RARE,
     choose_positive,
+    commonest_first,
     count_labels,
-    in_order,
     merge_spellings,
-    publishable,
     refuse_other_tasks,
+    tidy,
 )
-from onrecord.corpus.reading.table import GIVEN_DOMAIN, GIVEN_LABEL, GIVEN_PART, Table
+from onrecord.corpus.reading.table import (
+    FILE,
+    FILENAME_LABEL,
+    GIVEN_DOMAIN,
+    GIVEN_LABEL,
+    GIVEN_PART,
+    Table,
+)
 from onrecord.corpus.sources import gather, text_columns
 from onrecord.corpus.split import Splitter, supplied_test
 from onrecord.corpus.tokens import tokenise
@@ -29,27 +38,35 @@ from onrecord.study.study import Study
 from onrecord.wording import counted, joined, quoted
 
 LABEL, ID, CONTENT = "\0class", "\0id", "\0content"
-MAX_DOMAINS = 50
 
 
 def load_corpus(study: Study) -> Corpus:
     table = gather(study)
     data = resolve_columns(table, study.settings.data)
     rows = Rows.prepare(table, data)
+    rows.set_aside(rows.column(LABEL) == "", "with no label")
     labels = rows.column(LABEL)
-    rows.set_aside(labels == "", "with no label")
-    is_empty = table.frame.select(pl.all_horizontal(pl.col(data.text) == "")).to_series()
-    rows.set_aside(is_empty, "with no text")
+    rows.set_aside(lacks_text(table, data.text), "with no text")
     if table.frame.is_empty():
         raise InputError(f"{table.name}: no row has both a text and a label.")
     where = f"{table.name}: column {data.label!r}" if data.label else table.name
     refuse_other_tasks(rows.column(LABEL), data.label in table.list_columns, where)
-    labels_read = count_labels(
-        publishable(labels.filter(labels.is_in(rows.column(LABEL).implode())))
-    )
-    while (corpus := assemble(study, rows, labels_read)) is None:
+    while (corpus := assemble(study, rows, labels)) is None:
         pass
     return corpus
+
+
+def lacks_text(table: Table, columns: list[str]) -> pl.Series:
+    is_empty = table.frame.select(pl.all_horizontal(pl.col(columns) == "")).to_series()
+    files = table.frame[FILE]
+    filled = set(files.filter(~is_empty).unique())
+    for file, rows in commonest_first(files.filter(is_empty)).items():
+        if filled and file not in filled and rows >= FOLDS:
+            raise InputError(
+                f"{file} has no text under {listed(columns)}, as the other files do. "
+                "Give every file the same header."
+            )
+    return is_empty
 
 
 @dataclass
@@ -59,12 +76,13 @@ class Rows:
     table: Table
     data: Data
     ids_set_aside: pl.Series
+    merged: list[list[str]]  # the spellings of one label
+    untrained: list[str] = field(default_factory=list)  # classes that only the test set holds
 
     @classmethod
     def prepare(cls, table: Table, data: Data) -> "Rows":
-        labels, merged = merge_spellings(given_or_read(table, GIVEN_LABEL, data.label))
-        for spellings in merged[:10]:
-            table.notes.append(f"Merged the labels {joined(map(quoted, spellings))}.")
+        column = FILENAME_LABEL if data.label_from_filename else data.label
+        labels, merged = merge_spellings(table.given_or_read(GIVEN_LABEL, column))
         texts = text_columns(table, data.text)
         content = pl.Series(CONTENT, content_keys(texts))
         frame = table.frame.with_columns(*texts, labels.alias(LABEL), content)
@@ -77,7 +95,7 @@ class Rows:
         if not data.id:
             frame = frame.with_columns(ids_from_content(frame[CONTENT].to_numpy()).alias(ID))
         table.frame = frame
-        return cls(table, data, pl.Series("id", [], pl.String))
+        return cls(table, data, pl.Series("id", [], pl.String), merged)
 
     def column(self, name: str) -> pl.Series:
         return self.table.frame[name]
@@ -91,14 +109,8 @@ class Rows:
         return count > 0
 
 
-def given_or_read(table: Table, given: str, column: str | None) -> pl.Series:
-    """The value that the settings give a whole file, or else the row's own."""
-    present = [pl.col(c).replace("", None) for c in (given, column) if c in table.frame.columns]
-    return table.frame.with_columns(pl.coalesce(*present, pl.lit("")).alias(given))[given]
-
-
-def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | None:
-    """The corpus, or None if some class had to be set aside first."""
+def assemble(study: Study, rows: Rows, labels: pl.Series) -> Corpus | None:
+    """The corpus, or None if some class had to be set aside first. `labels` are all those read."""
     table, data, notes = rows.table, rows.data, list[str]()
     counts = count_labels(rows.column(LABEL))
     classes = list(counts)
@@ -112,7 +124,10 @@ def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | 
     duplicates = find_duplicates(tokens)
     groups = form_groups(rows, duplicates, notes)
     groups_per_class = np.bincount(np.unique(groups * len(classes) + truth) % len(classes))
-    if set_aside_classes(rows, groups_per_class < FOLDS, truth, f"fewer than {FOLDS} groups"):
+    # Such a label may be someone's words in the wrong cell, so it is counted and never named.
+    is_rare = groups_per_class < FOLDS
+    rare = counted(int(is_rare.sum()), "label")
+    if rows.set_aside(is_rare[truth], f"under {rare} that fewer than {FOLDS} groups have"):
         return None
 
     domain_names, domains = read_domains(table, data)
@@ -123,7 +138,11 @@ def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | 
     is_dropped = ~is_test & (duplicates.copies_of(is_test) | np.isin(groups, groups[is_test]))
     check_split(is_test, is_dropped, origin)
     untaught = np.bincount(truth[~is_test & ~is_dropped], minlength=len(classes)) == 0
-    if not is_test.all() and set_aside_classes(rows, untaught, truth, "no training rows"):
+    if untaught.any() and not is_test.all():
+        names = [classes[place] for place in np.flatnonzero(untaught)]
+        rows.untrained += names
+        which = counted(len(names), "class", "classes")
+        rows.set_aside(untaught[truth], f"in {which} with no training rows ({listed(names, 5)})")
         return None
     if len(tested := np.unique(truth[is_test])) == 1:
         raise InputError(
@@ -136,6 +155,11 @@ def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | 
             "sharing its group."
         )
     positive = choose_positive(counts, data.positive)
+    merges = [
+        f"Merged the labels {joined(map(quoted, spellings))}."
+        for spellings in rows.merged
+        if tidy(spellings[0]) in classes
+    ]
     others = [c for c in table.columns if c not in {*data.text, data.label, data.id, data.split}]
     return Corpus(
         settings=data.model_copy(
@@ -155,16 +179,16 @@ def assemble(study: Study, rows: Rows, labels_read: dict[str, int]) -> Corpus | 
         is_dropped=is_dropped,
         split_origin=origin,
         seed=study.settings.seed,
-        labels_read=labels_read,
+        labels_read=count_shown(labels, classes + rows.untrained),
         ids_set_aside=rows.ids_set_aside,
-        notes=table.notes + notes,
+        notes=merges[:10] + table.notes + notes,
     )
 
 
-def set_aside_classes(rows: Rows, unfit: Mask, truth: Ints, lack: str) -> bool:
-    names = count_labels(publishable(rows.column(LABEL).filter(unfit[truth])))
-    which = counted(int(unfit.sum()), "class", "classes")
-    return rows.set_aside(unfit[truth], f"in {which} with {lack} ({listed(names, 5)})")
+def count_shown(labels: pl.Series, shown: list[str]) -> dict[str, int]:
+    counts = count_labels(labels.filter(labels.is_in(shown)))
+    hidden = len(labels) - sum(counts.values())
+    return counts | ({TOO_RARE: hidden} if hidden else {})
 
 
 def form_groups(rows: Rows, duplicates: Duplicates, notes: list[str]) -> Ints:
@@ -189,20 +213,6 @@ def form_groups(rows: Rows, duplicates: Duplicates, notes: list[str]) -> Ints:
             "text, so no fair split exists. Check the --text and --group columns."
         )
     return groups
-
-
-def read_domains(table: Table, data: Data) -> tuple[list[str], Ints]:
-    if not data.domain and GIVEN_DOMAIN not in table.frame.columns:
-        return [], np.full(len(table.frame), -1)
-    values = merge_spellings(given_or_read(table, GIVEN_DOMAIN, data.domain))[0]
-    values = values.replace("", "(blank)")
-    names = in_order(values.unique().to_list())
-    if len(names) > MAX_DOMAINS:
-        raise InputError(
-            f"Column {data.domain!r} has {len(names):,} values, and the limit for --domain is "
-            f"{MAX_DOMAINS}. Use it as a --slice or a --group."
-        )
-    return names, values.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
 
 
 def check_split(is_test: Mask, is_dropped: Mask, origin: str) -> None:

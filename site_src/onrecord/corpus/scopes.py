@@ -5,7 +5,8 @@ import polars as pl
 
 from onrecord.arrays import Mask
 from onrecord.corpus.corpus import Corpus
-from onrecord.corpus.labels import in_order
+from onrecord.corpus.folds import FOLDS
+from onrecord.corpus.labels import commonest_first, in_order
 from onrecord.results import Scope, figure_id
 
 MAX_VALUES = 30
@@ -37,14 +38,15 @@ def slice_values(column: pl.Series) -> dict[str, Mask]:
     """The rows with each of the commonest values, or in each range of a number with many values."""
     filled = column.filter(column != "")
     numbers = column.cast(pl.Float64, strict=False).fill_nan(None)
-    if filled.n_unique() > MAX_VALUES and numbers.count() == len(filled):
+    if filled.n_unique() > MAX_VALUES and numbers.count() >= 0.95 * len(filled):
         return ranges(numbers.to_numpy())
-    counts = sorted(filled.value_counts().iter_rows(), key=lambda row: (-row[1], row[0]))
-    return {v: (column == v).to_numpy() for v in in_order([v for v, _ in counts[:MAX_VALUES]])}
+    # A rarer value may be a stray cell that holds someone's words, and it has no score to show.
+    common = [value for value, rows in commonest_first(filled).items() if rows >= FOLDS]
+    return {value: (column == value).to_numpy() for value in in_order(common[:MAX_VALUES])}
 
 
 def ranges(numbers: np.ndarray) -> dict[str, Mask]:
-    known = ~np.isnan(numbers)
+    known = np.isfinite(numbers)
     edges = np.quantile(numbers[known], np.arange(1, BINS) / BINS, method="lower")
     bins = np.where(known, np.searchsorted(edges, numbers), -1)
     masks = [bins == place for place in np.unique(bins[known])]

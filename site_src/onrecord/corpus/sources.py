@@ -14,7 +14,14 @@ from onrecord.study.study import Study
 
 def reader_for(data: Data) -> Reader:
     named = [*data.text, *data.slices, data.label, data.id, data.domain, data.group, data.split]
-    return Reader(data.header, data.encoding, [name for name in named if name])
+    return Reader(
+        header=data.header,
+        encoding=data.encoding,
+        delimiter=data.delimiter,
+        quote=data.quote,
+        sheet=data.sheet,
+        named=[name for name in named if name],
+    )
 
 
 def gather(study: Study) -> Table:
@@ -22,17 +29,17 @@ def gather(study: Study) -> Table:
     frame, test_frame = study.frames or (None, None)
     if data.function and data.files:
         raise InputError("Under [data], give either `files` or `function`, not both.")
-    main, test = [], []
+    main, test, reader = [], [], reader_for(data)
     if data.files:
-        main.append(read_sources(data.files, study, reader_for(data)))
+        main.append(read_sources(data.files, study, reader))
     if data.function:
-        main.append(from_frame(call(data.function), data.function))
+        main.append(from_frame(call(data.function), data.function, reader.named))
     if frame is not None:
-        main.append(from_frame(frame, "the frame"))
+        main.append(from_frame(frame, "the frame", reader.named))
     if data.test:
-        test.append(read_sources(data.test, study, reader_for(data)))
+        test.append(read_sources(data.test, study, reader))
     if test_frame is not None:
-        test.append(from_frame(test_frame, "the test frame"))
+        test.append(from_frame(test_frame, "the test frame", reader.named))
     if not main and not test:
         raise InputError("The study names no data. Under [data], give `files` or `function`.")
     for table in main + test:

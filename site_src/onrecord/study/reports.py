@@ -8,6 +8,7 @@ from typing import Any
 from onrecord.errors import InputError
 from onrecord.study.settings import Settings
 from onrecord.study.study import Study, parse_section
+from onrecord.study.text_files import printable_name
 
 
 def as_paths(source: Any) -> list[str] | None:
@@ -43,7 +44,7 @@ def report_study(
         name: {"predictions": os.fspath(path)} for name, path in (predictions or {}).items()
     }
     values = {
-        "title": title or (f"Classifying {Path(files[0]).resolve().name}" if files else None),
+        "title": title or (default_title(files[0]) if files else None),
         "metric": metric,
         "seed": seed,
         "data": given(columns | {"files": files, "test": test_files}),
@@ -55,6 +56,10 @@ def report_study(
     return Study(
         Path(), settings, is_report=True, frames=frames if None in (files, test_files) else None
     )
+
+
+def default_title(path: str) -> str:
+    return f"Classifying {printable_name(Path(os.path.realpath(path)).name)}"
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from onrecord.glossary import CHECKS, RESERVED_NAMES
+from onrecord.glossary import BASELINES, CHECKS, RESERVED_NAMES
 
 Metric = Literal[
     "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc", "average_precision", "brier"
@@ -19,6 +19,13 @@ def as_list(value: object) -> object:
 
 def as_label(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
+
+
+def as_delimiter(value: object) -> object:
+    """A tab is hard to type in a shell."""
+    if value == "" or set(str(value)) & set('\r\n"'):
+        raise ValueError("give the characters between the cells, other than quotes and line breaks")
+    return "\t" if value in ("tab", "\\t") else value
 
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
@@ -55,6 +62,7 @@ class Data(Section):
     depends_on: Names | None = None
     text: Names = []
     label: str | None = None
+    label_from_filename: bool = False
     id: str | None = None
     domain: str | None = None
     group: str | None = None
@@ -64,6 +72,9 @@ class Data(Section):
     tokens: Literal["words", "ids"] | None = None
     header: bool | None = None
     encoding: str | None = None
+    delimiter: Annotated[str, BeforeValidator(as_delimiter)] | None = None
+    quote: Literal["double", "single", "none"] | None = None
+    sheet: str | None = None
 
 
 class Model(Section):
@@ -161,9 +172,12 @@ class Settings(Section):
     @field_validator("models")
     @classmethod
     def can_be_cited(cls, models: dict[str, Model]) -> dict[str, Model]:
-        for name in models:
+        for name, model in models.items():
             if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
                 raise ValueError(f"records cannot cite {name!r}; use letters, digits and _")
             if name in RESERVED_NAMES:
                 raise ValueError(f"{name!r} already means something in records; pick another name")
+            is_another_model = model.predictions or model.estimator is not None
+            if name in BASELINES and (is_another_model or model.preset not in (None, name)):
+                raise ValueError(f"{name!r} is the name of a baseline; pick another name")
         return models

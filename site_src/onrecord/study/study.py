@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,6 +29,7 @@ class Study:
     # A report is a study with no settings file: it ignores any records and split in its folder.
     is_report: bool = False
     frames: tuple[Any, Any] | None = None  # the data and any test set, when passed from Python
+    prediction_frames: Collection[str] = ()  # the models whose predictions were passed that way
 
     @classmethod
     def open(cls, folder: str | Path) -> "Study":
@@ -43,7 +44,9 @@ class Study:
 
     def path(self, name: str) -> Path:
         """`~` and `$NAME` expand, so settings need not say where one machine keeps its data."""
-        return self.folder / Path(os.path.expandvars(name)).expanduser()
+        if os.path.lexists(self.folder / name):
+            return self.folder / name
+        return self.folder / os.path.expanduser(os.path.expandvars(name))  # noqa: PTH111
 
     def named_paths(self) -> list[Path]:
         data, models = self.settings.data, self.settings.models.values()

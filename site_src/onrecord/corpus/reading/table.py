@@ -1,19 +1,23 @@
 """A table of literal strings, and how values of other types become strings."""
 
-import json
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
 
 from onrecord.corpus.reading.names import plain
+from onrecord.corpus.reading.nested import Flattener, cell_text, paths_into
 from onrecord.errors import InputError, listed, suggestion
+from onrecord.limits import MAX_COLUMNS
+from onrecord.wording import counted
 
 # Columns of our own. A NUL cannot begin a column's name in any file we read.
-FILE, ROW, GIVEN_LABEL, GIVEN_DOMAIN, GIVEN_PART = (
-    f"\0{name}" for name in ("file", "row", "label", "domain", "part")
+FILE, ROW, FILENAME_LABEL, GIVEN_LABEL, GIVEN_DOMAIN, GIVEN_PART = (
+    f"\0{name}" for name in ("file", "row", "filename", "label", "domain", "part")
 )
+BROKEN_CHARACTER = re.compile("[\ud800-\udfff]")  # half of an emoji, or a byte that is not UTF-8
 
 
 @dataclass
@@ -22,6 +26,7 @@ class Table:
     name: str
     list_columns: set[str] = field(default_factory=set)  # some cell held several values
     notes: list[str] = field(default_factory=list)
+    label_columns: set[str] = field(default_factory=set)  # the format itself says that they are
 
     @property
     def columns(self) -> list[str]:
@@ -45,29 +50,94 @@ class Table:
             self.frame = self.frame.with_columns(pl.lit(value).alias(column))
         return self
 
+    def given_or_read(self, given: str, column: str | None) -> pl.Series:
+        """The value that the settings give a whole file, or else the row's own."""
+        present = [pl.col(c).replace("", None) for c in (given, column) if c in self.frame.columns]
+        return self.frame.with_columns(pl.coalesce(*present, pl.lit("")).alias(given))[given]
 
-def make_table(frame: pl.DataFrame, name: str, rows: Iterable[int] | None = None) -> Table:
-    """`rows` numbers the rows as the user's editor does."""
-    lists = {
-        column
-        for column, kind in frame.schema.items()
-        if kind == pl.List and (frame[column].list.len() > 1).any()
-    }
-    strings = pl.DataFrame([as_strings(column) for column in frame])
-    numbers = pl.Series(ROW, rows or range(1, len(frame) + 1), pl.Int64)
-    return Table(strings.with_columns(numbers, pl.lit(name).alias(FILE)), name, lists)
+    def numbered(self, rows: Iterable[int]) -> "Table":
+        self.frame = pl.DataFrame([*self.frame, pl.Series(ROW, rows, pl.Int64)])
+        return self.with_constant(FILE, self.name)
+
+    def add_column(self, column: pl.Series) -> None:
+        name = column_name(column.name)
+        column = column.alias(name)
+        if name in self.frame.columns:
+            raise InputError(f"{self.name} has two columns named {name!r}. Rename one.")
+        if isinstance(column.dtype, pl.List | pl.Array):
+            column = column.cast(pl.List(pl.String))
+            if (column.list.len() > 1).any():
+                self.list_columns.add(name)
+            column = column.list.join(" ")
+        elif column.dtype.is_float():
+            column = column.fill_nan(None)
+        self.frame = pl.DataFrame([*self.frame, column.cast(pl.String).fill_null("")])
+
+    def add_values(self, rows: Iterable[Mapping[Any, Any]], named: Collection[str]) -> int:
+        """A column for each key and dotted path of the rows. Returns how many rows there were."""
+        flatten, count = Flattener(named), 0
+        columns: dict[str, list[str]] = {}
+        for count, row in enumerate(rows, start=1):
+            for name, value in flatten(row):
+                cells = columns.setdefault(name, [])
+                cells[count - 1 :] = [""] * (count - 1 - len(cells)) + [cell_text(value)]
+                if isinstance(value, list | tuple) and len(value) > 1:
+                    self.list_columns.add(column_name(name))
+            if len(columns) > MAX_COLUMNS:
+                raise InputError(
+                    f"{self.name} has more than {MAX_COLUMNS:,} different keys. Give each row the "
+                    'same ones, as in {"text": "...", "label": "..."}.'
+                )
+        for name, cells in columns.items():
+            cells = self.mended(cells) + [""] * (count - len(cells))
+            self.add_column(pl.Series(column_name(name), cells, pl.String))
+        return count
+
+    def mended(self, cells: list[str]) -> list[str]:
+        broken = [
+            place
+            for place, cell in enumerate(cells)
+            if not cell.isascii() and BROKEN_CHARACTER.search(cell)
+        ]
+        for place in broken:
+            cells[place] = BROKEN_CHARACTER.sub("\ufffd", cells[place])
+        if broken:
+            self.notes.append(
+                f"{self.name}: replaced a broken character, such as half of an emoji, in "
+                f"{counted(len(broken), 'row')}."
+            )
+        return cells
 
 
-def as_strings(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.Array:
-        column = column.arr.to_list()
-    if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
-        column = column.cast(pl.List(pl.String)).list.join(" ")
-    elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
-        column = pl.Series(column.name, [cell_text(value) for value in column.to_list()], pl.String)
-    elif column.dtype.is_float():
-        column = column.fill_nan(None)
-    return column.cast(pl.String).fill_null("").alias(column.name.strip())
+def make_table(
+    frame: pl.DataFrame, name: str, rows: Iterable[int] | None = None, named: Collection[str] = ()
+) -> Table:
+    """`rows` numbers the rows as the user's editor does, and `named` may hold dotted paths."""
+    table = Table(pl.DataFrame(), name)
+    for column in frame:
+        wanted = set(paths_into(column.name, named)) - set(frame.columns)
+        if wanted or not is_flat(column.dtype):
+            table.add_values(({column.name: value} for value in column.to_list()), named)
+        else:
+            table.add_column(column)
+    return table.numbered(rows or range(1, len(frame) + 1))
+
+
+def from_rows(rows: Iterable[Mapping[Any, Any]], name: str, named: Collection[str] = ()) -> Table:
+    table = Table(pl.DataFrame(), name)
+    return table.numbered(range(1, table.add_values(rows, named) + 1))
+
+
+def is_flat(kind: Any) -> bool:
+    """Whether Polars can write it as text."""
+    inner = kind.inner if isinstance(kind, pl.List | pl.Array) else kind
+    return not inner.is_nested() and inner not in (pl.Binary, pl.Object, pl.Duration)
+
+
+def column_name(name: str) -> str:
+    """Polars takes `*` and `^...$` for patterns. With a space after them, they are only names."""
+    name = BROKEN_CHARACTER.sub("\ufffd", name).strip().lstrip("\0")
+    return f"{name} " if re.fullmatch(r"\*|\^.*\$", name, re.DOTALL) else name
 
 
 def normalised(column: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
@@ -80,63 +150,30 @@ def normalised(column: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
     )
 
 
-def cell_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list | tuple):
-        try:
-            return " ".join(value)
-        except TypeError:
-            return " ".join(map(cell_text, value))
-    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
-        return cell_text(value.tolist())
-    return json.dumps(value, default=str) if isinstance(value, dict) else str(value)
-
-
-def from_records(records: Iterable[Mapping[Any, Any]], name: str) -> Table:
-    columns: dict[str, list[str]] = {}
-    lists, count = set(), 0
-    for count, record in enumerate(records, start=1):
-        for key, value in record.items():
-            cells = columns.setdefault(str(key).strip(), [])
-            cells += [""] * (count - 1 - len(cells)) + [cell_text(value)]
-            if isinstance(value, list | tuple) and len(value) > 1:
-                lists.add(str(key).strip())
-    padded = {key: cells + [""] * (count - len(cells)) for key, cells in columns.items()}
-    try:
-        table = make_table(pl.DataFrame(padded, dict.fromkeys(padded, pl.String)), name)
-    except (UnicodeError, TypeError, pl.exceptions.ShapeError) as error:
-        raise InputError(f"{name} holds a broken character or a repeated key: {error}") from error
-    table.list_columns = lists
-    return table
-
-
-def from_frame(frame: Any, name: str) -> Table:
-    """A Polars or pandas frame. Going through records spares pandas users PyArrow."""
+def from_frame(frame: Any, name: str, named: Collection[str] = ()) -> Table:
+    """A Polars or pandas frame. Going through rows spares pandas users PyArrow."""
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return make_table(frame.lazy().collect(), name)
+        return make_table(frame.lazy().collect(), name, named=named)
     if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
         raise InputError(f"{name} is a {type(frame).__name__}, not a pandas or Polars frame.")
     if frame.columns.has_duplicates:
         raise InputError(f"{name} repeats a column name: {listed(frame.columns)}.")
     if frame.index.name is not None and frame.index.name not in frame.columns:
         frame = frame.reset_index()
-    return from_records(frame.astype(object).where(frame.notna(), None).to_dict("records"), name)
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return from_rows(rows, name, named)
 
 
 def stack(tables: list[Table]) -> Table:
     """One table from many, matching their columns by name."""
     spellings: dict[str, str] = {}
-    frames, lists = [], set()
+    frames, lists, labels = [], set(), set()
     for table in tables:
         names = {column: spellings.get(plain(column), column) for column in table.columns}
         spellings |= {plain(column): column for column in names.values()}
         frames.append(table.frame.rename(names))
-        lists |= {names[column] for column in table.list_columns}
+        lists |= {names[column] for column in table.list_columns if column in names}
+        labels |= {names[column] for column in table.label_columns if column in names}
     frame = pl.concat(frames, how="diagonal").with_columns(pl.col(pl.String).fill_null(""))
     name = tables[0].name + (" and the other files" if len(tables) > 1 else "")
-    return Table(frame, name, lists, [note for table in tables for note in table.notes])
+    return Table(frame, name, lists, [note for table in tables for note in table.notes], labels)
