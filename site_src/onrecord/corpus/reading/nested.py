@@ -12,16 +12,16 @@ LIST_INDEX = re.compile(r"-?[0-9]{1,9}")
 
 def is_nested(value: Any) -> bool:
     """A list of plain values is one cell: token ids, or labels."""
-    if isinstance(value, list | tuple):
-        return bool(value) and isinstance(value[0], Mapping | list | tuple)
-    return isinstance(value, Mapping)
+    if isinstance(value, (list, tuple)):
+        return bool(value) and isinstance(value[0], (dict, list, tuple))
+    return isinstance(value, dict)
 
 
 def leaf_paths(path: str, value: Any) -> Iterator[str]:
     if not is_nested(value):
         yield path
         return
-    for step, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
+    for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
         yield from leaf_paths(f"{path}.{step}", inner)
 
 
@@ -36,11 +36,11 @@ def follow(value: Any, path: str) -> Any:
             value = json.loads(value)
     if hasattr(value, "tolist"):
         value = value.tolist()
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         step = path.partition(".")[0]
         is_there = LIST_INDEX.fullmatch(step) and -len(value) <= int(step) < len(value)
         value = {step: value[int(step)]} if is_there else None
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         return None
     if path in value:
         return value[path]
@@ -59,7 +59,7 @@ def cell_text(value: Any) -> str:
         return value.decode(errors="surrogateescape")
     if is_nested(value):
         return json.dumps(value, default=str, ensure_ascii=False)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         try:
             return " ".join(value)
         except TypeError:
@@ -83,7 +83,7 @@ class Flattener:
                 leaves = list(leaf_paths(name, value)) if is_nested(value) else []
                 found = leaves if len(leaves) <= MOST_PATHS else []
                 self.paths[name] = list(dict.fromkeys([*paths_into(name, self.named), *found]))
-            if name in self.named or not is_nested(value):
+            if isinstance(value, str) or not is_nested(value) or name in self.named:
                 yield name, value
             for path in self.paths.get(name, ()):
                 inner = follow(value, path.removeprefix(f"{name}."))

@@ -75,22 +75,25 @@ class Table:
 
     def add_values(self, rows: Iterable[Mapping[Any, Any]], named: Collection[str]) -> int:
         """A column for each key and dotted path of the rows. Returns how many rows there were."""
-        flatten, count = Flattener(named), 0
+        flatten, count, lists = Flattener(named), 0, set()
         columns: dict[str, list[str]] = {}
         for count, row in enumerate(rows, start=1):
             for name, value in flatten(row):
                 cells = columns.setdefault(name, [])
-                cells[count - 1 :] = [""] * (count - 1 - len(cells)) + [cell_text(value)]
-                if isinstance(value, list | tuple) and len(value) > 1:
-                    self.list_columns.add(column_name(name))
+                if len(cells) != count - 1:  # earlier rows lacked the key, or this has it twice
+                    cells[count - 1 :] = [""] * (count - 1 - len(cells))
+                cells.append(cell_text(value))
+                if isinstance(value, (list, tuple)) and len(value) > 1:
+                    lists.add(name)
             if len(columns) > MAX_COLUMNS:
                 raise InputError(
                     f"{self.name} has more than {MAX_COLUMNS:,} different keys. Give each row the "
                     'same ones, as in {"text": "...", "label": "..."}.'
                 )
         for name, cells in columns.items():
-            cells = self.mended(cells) + [""] * (count - len(cells))
-            self.add_column(pl.Series(column_name(name), cells, pl.String))
+            cells += [""] * (count - len(cells))
+            self.add_column(pl.Series(column_name(name), self.mended(cells), pl.String))
+        self.list_columns |= set(map(column_name, lists))
         return count
 
     def mended(self, cells: list[str]) -> list[str]:

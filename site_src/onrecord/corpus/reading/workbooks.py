@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -22,7 +23,7 @@ class Sheet:
     is_visible: bool
     grid: list[Row]
 
-    @property
+    @cached_property
     def height(self) -> int:
         return sum(any(row.cells) for row in self.grid)
 
@@ -77,8 +78,9 @@ def grid_of(sheet: Any) -> list[Row]:
 
 
 def as_shown(value: Any) -> str:
-    is_whole = isinstance(value, float) and value.is_integer()
-    return str(int(value)) if is_whole else cell_text(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return cell_text(value)
 
 
 def choose_sheets(sheets: list[Sheet], name: str, asked: str | None) -> list[Sheet]:
