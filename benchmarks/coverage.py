@@ -29,6 +29,8 @@ SKILLS = {
 # The correlation between the scores of two rows in one group.
 GROUPINGS = {"no groups": 0.0, "copies": 0.5, "authors": 0.1}
 AUTHORS = 40
+# The share of rows that look like another class than the one they are labelled with.
+MISLABELLED = 0.03
 POPULATION_SCORES = 4_000_000
 PREVALENCE = 0.01
 AT_PREVALENCE = "precision_at_prevalence"
@@ -37,7 +39,9 @@ MEAN_COVERAGE = (0.94, 0.98)
 LEAST_COVERAGE = 0.90
 MOST_FALSE_VERDICTS = 0.06
 MOST_WIDTH = 1.15
-SUSPECT_WIDTH = 1.10
+MOST_AUC_WIDTH = 1.25
+AUCS = ("auc", "auc_at_fixed_length")
+CLOSE_CALL = 0.05  # A width ratio this near to its cap is measured again.
 SUSPECT_ROWS = 40_000  # Small samples vary more, so they get more repeats.
 
 
@@ -48,6 +52,7 @@ class Cell:
     share: float  # Of class 1, whose precision, recall and F1 are measured.
     skill: str
     grouping: str
+    mislabelled: float = 0.0
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -55,13 +60,16 @@ class Cell:
 
     def __str__(self) -> str:
         mix = f"{self.share:.0%} positive" if self.classes == 2 else f"{self.classes} classes"
-        return f"{self.rows} rows, {mix}, {self.skill}, {self.grouping}"
+        labels = f", {self.mislabelled:.0%} mislabelled" if self.mislabelled else ""
+        return f"{self.rows} rows, {mix}, {self.skill}, {self.grouping}{labels}"
 
 
 GRID = [
     Cell(rows, *mix, skill, grouping)
     for rows, mix, skill, grouping in itertools.product(SIZES, MIXES, SKILLS, GROUPINGS)
 ]
+# A weaker model errs so often that a few wrong labels bring no new kind of outcome.
+GRID += [replace(cell, mislabelled=MISLABELLED) for cell in GRID if cell.skill == "near-perfect"]
 
 
 def simulate(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Output, Output]:
@@ -76,6 +84,13 @@ def simulate(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Outp
     elif cell.grouping == "authors":
         groups = rng.integers(AUTHORS, size=n)
 
+    looks_like = truth
+    if cell.mislabelled:
+        is_wrong = rng.random(n) < cell.mislabelled
+        shift = is_wrong * rng.integers(1, classes, size=n)
+        # Copies of a text are mislabelled together.
+        looks_like = (truth + (shift[groups] if cell.grouping == "copies" else shift)) % classes
+
     def noise() -> np.ndarray:
         related = GROUPINGS[cell.grouping]
         # Even groups lean towards some classes. Odd groups are easier or harder as a whole.
@@ -86,7 +101,7 @@ def simulate(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Outp
     common = noise()
 
     def model(skill: float) -> Output:
-        evidence = skill * np.eye(classes)[truth] + (common + noise()) / np.sqrt(2)
+        evidence = skill * np.eye(classes)[looks_like] + (common + noise()) / np.sqrt(2)
         # Half of the log prior: a model that favours the majority, but not to the point of silence.
         scores = softmax(skill * evidence + np.log(mix) / 2, axis=1)
         return Output(scores.argmax(axis=1), scores, probabilistic=True)
@@ -113,10 +128,13 @@ def value_of(metric: str, sample: Sample, output: Output) -> float:
     return point(metric, sample, output, label_of(metric))
 
 
-@functools.cache
-def true_values(classes: int, share: float, skill: str) -> dict[str, tuple[float, float]]:
+def true_values(cell: Cell) -> dict[str, tuple[float, float]]:
     """The model's and the rival's figures on so many rows that their own error hardly counts."""
-    cell = Cell(POPULATION_SCORES // classes, classes, share, skill, "no groups")
+    return values_in(replace(cell, rows=POPULATION_SCORES // cell.classes, grouping="no groups"))
+
+
+@functools.cache
+def values_in(cell: Cell) -> dict[str, tuple[float, float]]:
     sample, model, _, rival = simulate(cell, np.random.default_rng(0))
     return {m: (value_of(m, sample, model), value_of(m, sample, rival)) for m in cell.metrics}
 
@@ -133,7 +151,7 @@ class Record:
 
     def add(self, metric: str, cell: Cell, scorer: Scorer, *outputs: Output) -> None:
         model, twin, rival = outputs
-        true, rivals = true_values(cell.classes, cell.share, cell.skill)[metric]
+        true, rivals = true_values(cell)[metric]
         found = interval_of(metric, scorer, model)
         if found.value is not None:
             self.covered.append(found.low <= true <= found.high)
@@ -164,7 +182,7 @@ def width_ratios(
     cell: Cell, metrics: Sequence[str], rng: np.random.Generator, samples: int = 4, draws: int = 400
 ) -> dict[str, float]:
     """Mean width against the percentile bootstrap's, for the metrics that the bar names."""
-    truths = true_values(cell.classes, cell.share, cell.skill)
+    truths = true_values(cell)
     metrics = [metric for metric in metrics if 0.6 <= truths[metric][0] <= 0.95]
     if cell.rows * cell.share < 100 or not metrics:
         return {}
@@ -183,11 +201,15 @@ def width_ratios(
     return {metric: ours[metric] / theirs[metric] for metric in ours}
 
 
+def most_width(metric: str) -> float:
+    return MOST_AUC_WIDTH if metric in AUCS else MOST_WIDTH
+
+
 def settled_width_ratios(cell: Cell, metrics: Sequence[str], seed: int) -> dict[str, float]:
     """Four samples are too few to judge a close call, so those are measured afresh and longer."""
     number = GRID.index(cell)
     ratios = width_ratios(cell, metrics, np.random.default_rng([seed, 2, number]))
-    close = [metric for metric, ratio in ratios.items() if ratio > SUSPECT_WIDTH]
+    close = [metric for metric, ratio in ratios.items() if ratio > most_width(metric) - CLOSE_CALL]
     rng = np.random.default_rng([seed, 3, number])
     return ratios | width_ratios(cell, close, rng, samples=SUSPECT_ROWS // cell.rows)
 
@@ -236,11 +258,11 @@ def false_verdicts(records: dict[Cell, Record]) -> tuple[str, list[str]]:
     return f"{np.mean([*rates.values()]):.1%} ({max(rates.values()):.1%})", misses
 
 
-def widths(records: dict[Cell, Record]) -> tuple[str, list[str]]:
+def widths(metric: str, records: dict[Cell, Record]) -> tuple[str, list[str]]:
     ratios = {cell: r.width_ratio for cell, r in records.items() if r.width_ratio is not None}
     if not ratios:
         return "", []
-    wide = sum(ratio > MOST_WIDTH for ratio in ratios.values())
+    wide = sum(ratio > most_width(metric) for ratio in ratios.values())
     widest = max(ratios, key=ratios.get)
     miss = f"too wide in {wide} of {len(ratios)} cells, most of all at {widest}"
     return f"{np.mean([*ratios.values()]):.2f} ({ratios[widest]:.2f})", [miss] if wide else []
@@ -280,7 +302,7 @@ def main() -> int:
             coverage(metric, "covered", records, options.runs, options.seed),
             coverage(metric, "gap_covered", records, options.runs, options.seed),
             false_verdicts(records),
-            widths(records),
+            widths(metric, records),
             zero_widths(records),
         ]
         print(f"| `{metric}` |", " | ".join(entry for entry, _ in columns), "|")

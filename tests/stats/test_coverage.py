@@ -13,6 +13,7 @@ HARD_CELLS = [
     (Cell(500, 2, 0.05, "weak", "copies"), ["accuracy", "auc", "recall_at_1pct_fpr"]),
     (Cell(100, 20, 0.05, "weak", "copies"), ["balanced_accuracy", "macro_f1"]),
     (Cell(100, 20, 0.05, "weak", "no groups"), ["average_precision"]),
+    (Cell(500, 2, 0.2, "near-perfect", "no groups", coverage.MISLABELLED), ["auc", "mcc"]),
 ]
 
 
@@ -42,6 +43,8 @@ def test_intervals_are_about_as_wide_as_the_bootstraps():
 
 def test_the_benchmark_reports_a_miss():
     record = Record(called_different=[True] + [False] * 9, zero_widths=1, width_ratio=1.2)
-    for column in (coverage.false_verdicts, coverage.zero_widths, coverage.widths):
-        _, misses = column({coverage.GRID[0]: record})
-        assert len(misses) == 1
+    records = {coverage.GRID[0]: record}
+    assert len(coverage.false_verdicts(records)[1]) == 1
+    assert len(coverage.zero_widths(records)[1]) == 1
+    assert len(coverage.widths("accuracy", records)[1]) == 1
+    assert coverage.widths("auc", records)[1] == []

@@ -1,11 +1,14 @@
 """Where the limits fall when there are few errors, or few rows to place a threshold."""
 
+from dataclasses import replace
+from statistics import NormalDist
+
 import numpy as np
 import pytest
 
 from onrecord.stats.metrics import estimate, point
 from onrecord.stats.proportions import wilson
-from onrecord.stats.values import Z95, Output, Sample
+from onrecord.stats.values import Output, Sample
 
 LOW_FPR = "recall_at_1pct_fpr"
 
@@ -19,12 +22,22 @@ def scored(positives, negatives, copies=1):
     return Sample(truth, rows // copies, 2, 1, rows), output
 
 
-def test_a_perfect_auc_gets_about_newcombes_limit():
-    m, n = 149, 966
-    low = estimate("auc", *scored(np.ones(m), -np.ones(n))).low
-    overlap = (1 - low) / (2 - low) + low / (1 + low)
-    variance = low * (1 - low) * (1 + ((m + n) / 2 - 1) * overlap) / (m * n)
-    assert (1 - low) / np.sqrt(variance) == pytest.approx(Z95, rel=0.02)
+def test_a_perfect_auc_allows_for_mislabelled_positives_that_did_not_turn_up():
+    # With 3% of positives mislabelled, one sample of 90 in 15 holds none, and the AUC is 0.985.
+    low = estimate("auc", *scored(np.ones(90), -np.ones(900))).low
+    assert wilson(90, 90).low < low < 0.985
+
+
+@pytest.mark.parametrize("metric", ["auc", "auc_at_fixed_length"])
+def test_auc_is_covered_when_a_few_positives_look_like_negatives(metric):
+    rng, share, covered = np.random.default_rng(0), 0.008, []
+    true = (1 - share) * NormalDist().cdf(5 / np.sqrt(2)) + share / 2
+    for _ in range(400):
+        positives = rng.normal(5 * (rng.random(250) > share))
+        sample, output = scored(positives, rng.normal(size=250))
+        found = estimate(metric, replace(sample, lengths=rng.integers(5, 50, 500)), output)
+        covered.append(found.low <= true <= found.high)
+    assert np.mean(covered) >= 0.92
 
 
 def test_an_auc_of_all_or_nothing_positives_is_no_surer_than_their_proportion():

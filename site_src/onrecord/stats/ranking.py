@@ -7,6 +7,10 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats.influence import Measured, Undefined
 
+# As a share of a leap. Newcombe expects a rare error to be a near miss, but a mislabelled row is
+# out of order with nearly all of the other class.
+LEAST_STEP = 2 / 3
+
 
 def auc(is_positive: Mask, scores: Floats) -> Measured:
     """The chance that a positive outscores a negative. The variance is DeLong's."""
@@ -14,7 +18,8 @@ def auc(is_positive: Mask, scores: Floats) -> Measured:
     placements = _placements(is_positive, scores)
     value = float(placements[is_positive].mean())
     peers = _class_sizes(is_positive)
-    step, leap = _auc_step(value, is_positive), 1 / float(peers.min())
+    leap = 1 / float(peers.min())
+    step = _auc_step(value, is_positive, leap)
     return Measured(value, (placements - value) / peers, 0.5 / peers, step, leap, by_class=True)
 
 
@@ -58,15 +63,16 @@ def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Mea
     value = float(bin_auc[compared].mean())
     # A minority row also adds to the weight of its bin.
     influence += compared * (bin_auc - value)
-    step = _auc_step(value, is_positive[shares > 0])
+    step = _auc_step(value, is_positive[shares > 0], leap=1 / total)
     return Measured(value, influence / total, shares / total, step, 1 / total, by_class=True)
 
 
-def _auc_step(value: float, is_positive: Mask) -> float:
-    """Newcombe's variance for an AUC of this size, as a share of one coin flip's."""
+def _auc_step(value: float, is_positive: Mask, leap: float) -> float:
+    """Newcombe's variance for an AUC of this size, as a share of one coin flip's, or more."""
     rows, positives = len(is_positive), int(np.count_nonzero(is_positive))
     overlap = (1 - value) / (2 - value) + value / (1 + value)
-    return (1 + (rows / 2 - 1) * overlap) / (positives * (rows - positives))
+    newcombe = (1 + (rows / 2 - 1) * overlap) / (positives * (rows - positives))
+    return max(newcombe, LEAST_STEP * leap)
 
 
 def _length_bins(lengths: Ints, minority: Mask) -> Ints:
