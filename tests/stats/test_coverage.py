@@ -14,6 +14,7 @@ HARD_CELLS = [
     (Cell(100, 20, 0.05, "weak", "copies"), ["balanced_accuracy", "macro_f1"]),
     (Cell(100, 20, 0.05, "weak", "no groups"), ["average_precision"]),
     (Cell(500, 2, 0.2, "near-perfect", "no groups", coverage.MISLABELLED), ["auc", "mcc"]),
+    (Cell(500, 5, 0.2, "near-perfect", "no groups", coverage.MISLABELLED), ["average_precision"]),
 ]
 
 

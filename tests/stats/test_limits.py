@@ -30,12 +30,12 @@ def test_a_perfect_auc_allows_for_mislabelled_positives_that_did_not_turn_up():
 
 @pytest.mark.parametrize("metric", ["auc", "auc_at_fixed_length"])
 def test_auc_is_covered_when_a_few_positives_look_like_negatives(metric):
-    rng, share, covered = np.random.default_rng(0), 0.008, []
+    rng, share, covered = np.random.default_rng(0), 0.016, []
     true = (1 - share) * NormalDist().cdf(5 / np.sqrt(2)) + share / 2
     for _ in range(400):
-        positives = rng.normal(5 * (rng.random(250) > share))
-        sample, output = scored(positives, rng.normal(size=250))
-        found = estimate(metric, replace(sample, lengths=rng.integers(5, 50, 500)), output)
+        positives = rng.normal(5 * (rng.random(150) > share))
+        sample, output = scored(positives, rng.normal(size=850))
+        found = estimate(metric, replace(sample, lengths=rng.integers(5, 50, 1000)), output)
         covered.append(found.low <= true <= found.high)
     assert np.mean(covered) >= 0.92
 

@@ -38,7 +38,9 @@ def average_precision(is_positive: Mask, scores: Floats) -> Measured:
     # how much that flatters.
     next_is_negative = np.append((negatives / (positives + negatives))[1:], 1 - precision[-1])
     bias = float(np.sum(positives * next_is_negative / flagged) / total)
-    return Measured(value, influence, is_positive / total, step=float(1 / total), bias=bias)
+    # A negative that is ranked first lowers the precision of every positive.
+    leap = float(np.sum(1 / np.arange(1, total + 1)) / total)
+    return Measured(value, influence, is_positive / total, float(1 / total), leap, bias=bias)
 
 
 def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Measured:
