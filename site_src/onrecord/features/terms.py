@@ -30,7 +30,7 @@ class Terms:
             counts = store.counts(self.unit, order)
             matrix = counts.matrix[rows]
             held = holders(matrix)
-            common = np.flatnonzero(store.is_widespread(matrix, rows))
+            common = np.flatnonzero(store.is_widespread(matrix, rows, self.unit, order))
             keys.append(counts.keys[common])
             frequencies.append(held[common])
             merits.append(
