@@ -28,7 +28,7 @@ from onrecord.experiments.outside import enter_predictions
 from onrecord.features.store import Store
 from onrecord.models.catalogue import declare_models
 from onrecord.models.declaration import Declaration
-from onrecord.models.estimators import Recipe
+from onrecord.models.estimator_fitting import Recipe
 from onrecord.models.fitting import Task
 from onrecord.models.presets import PRESETS, PROBE
 from onrecord.results import DataCard, Figure, Results, Run

@@ -62,7 +62,7 @@ class Predictor:
         tokens = tokenise(columns, corpus.settings.tokens or "words")
         rows = np.arange(len(columns))
         output = self.trained.predict(
-            Store(Texts(columns, tokens, self.domains(table, domain))), rows
+            Store(Texts(columns, tokens, self.domains(table, domain), table.frame)), rows
         )
         assert output.predicted is not None
         reported = output.predicted if corpus.positive is None else corpus.positive

@@ -1,6 +1,6 @@
 """The rows of a study, in an order that depends on their content alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,8 @@ class Texts:
     columns: pl.DataFrame
     tokens: Tokens
     domains: Ints  # positions in the corpus's `domain_names`; -1 where unknown
+    # The columns that are neither text, label, id nor split. Only a user's estimator reads them.
+    others: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def joined(self, rows: Ints) -> list[str]:
         together = pl.concat_str(pl.all(), separator="\n")
@@ -31,7 +33,6 @@ class Corpus:
     settings: Data  # with all that was inferred filled in
     ids: pl.Series
     texts: Texts
-    others: pl.DataFrame  # the columns that are neither text, label, id nor split
     content: Keys
     classes: list[str]
     positive: int | None
@@ -46,6 +47,10 @@ class Corpus:
     labels_read: dict[str, int]
     ids_set_aside: pl.Series
     notes: list[str]
+
+    @property
+    def others(self) -> pl.DataFrame:
+        return self.texts.others
 
     @property
     def test(self) -> Ints:

@@ -161,13 +161,13 @@ def assemble(study: Study, rows: Rows, labels: pl.Series) -> Corpus | None:
         if tidy(spellings[0]) in classes
     ]
     others = [c for c in table.columns if c not in {*data.text, data.label, data.id, data.split}]
+    other_columns = pl.DataFrame([table.frame[name].str.strip_chars() for name in others])
     return Corpus(
         settings=data.model_copy(
             update={"positive": None if positive is None else classes[positive]}
         ),
         ids=ids,
-        texts=Texts(table.frame[data.text], tokens, domains),
-        others=pl.DataFrame([table.frame[name].str.strip_chars() for name in others]),
+        texts=Texts(table.frame[data.text], tokens, domains, other_columns),
         content=content,
         classes=classes,
         positive=positive,

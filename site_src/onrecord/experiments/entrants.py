@@ -13,15 +13,17 @@ from onrecord.arrays import Floats, Ints
 from onrecord.corpus.corpus import Corpus
 from onrecord.experiments.lab import Lab
 from onrecord.experiments.training import Trainer
+from onrecord.features.store import MIN_GROUPS
 from onrecord.glossary import BASELINES
 from onrecord.models.declaration import Declaration
-from onrecord.models.estimators import Recipe
+from onrecord.models.estimator_fitting import Recipe
 from onrecord.models.export import aligned_weights, export_member, term_keys
 from onrecord.models.fitting import fit, sample
 from onrecord.models.linear import Linear
 from onrecord.models.trained import POOLED, Member, Trained
 from onrecord.results import ModelCard
 from onrecord.stats.values import Output
+from onrecord.wording import quoted
 
 BALANCING = {
     "weights": " Classes are weighted to balance.",
@@ -55,26 +57,45 @@ def enter_model(name: str, model: Declaration, metric: str, lab: Lab) -> Entrant
         "parameters": None if None in parameters else sum(filter(None, parameters)),
         "size_bytes": stored_size([(one.encoder, one.classifier) for one in fits]),
     }
-    card = ModelCard(
-        name,
-        model.title,
-        model.about
-        + BALANCING[model.balance]
-        + " One is fitted for each domain." * model.per_domain,
-        "baseline"
-        if name in BASELINES
-        else "estimator"
-        if isinstance(model.learn, Recipe)
-        else "preset",
-        model.cost,
-        notes=trained.notes + caveats(model, trained, corpus),
-        converged=all(one.converged for one in fits),
-    )
+    card = card_of(name, model, trained, corpus)
     runs_in_browser = name != "surface" and all(isinstance(f.classifier, Linear) for f in fits)
     if not runs_in_browser:
         return Entrant(card, output, trained, costs)
     data, stability = browser_data(model, trained, lab)
     return Entrant(replace(card, browser_data=data), output, trained, costs, stability=stability)
+
+
+def card_of(name: str, model: Declaration, trained: Trained, corpus: Corpus) -> ModelCard:
+    fits = [member.fit for member in trained.members.values()]
+    title, about = model.title, model.about + BALANCING[model.balance]
+    if model.per_domain:
+        about += " One is fitted for each domain."
+    if all(one.is_guess and one.encoder.lacks_terms for one in fits):
+        title, about = f"{title} (only a majority guess)", "Always gives the commonest label."
+    is_estimator = isinstance(model.learn, Recipe)
+    return ModelCard(
+        name,
+        title,
+        about,
+        "baseline" if name in BASELINES else "estimator" if is_estimator else "preset",
+        model.cost,
+        notes=trained.notes + caveats(model, trained, corpus) + missing_terms(trained, corpus),
+        converged=all(one.converged for one in fits),
+        fitted_here=model.fitted_here,
+    )
+
+
+def missing_terms(trained: Trained, corpus: Corpus) -> list[str]:
+    notes = []
+    for domain, member in trained.members.items():
+        if member.fit.encoder.lacks_terms:
+            where = "" if domain == POOLED else f" of {quoted(corpus.domain_names[domain])}"
+            result = "is only a majority guess" if member.fit.is_guess else "weighs no word"
+            notes.append(
+                f"No term occurs in {MIN_GROUPS} training groups{where} outside a shared passage, "
+                f"so it {result}{'' if domain == POOLED else ' there'}."
+            )
+    return notes
 
 
 def stored_size(value: object) -> int | None:
@@ -90,6 +111,8 @@ def stored_size(value: object) -> int | None:
 def caveats(model: Declaration, trained: Trained, corpus: Corpus) -> list[str]:
     rows = max(member.fit.rows for member in trained.members.values())
     notes = []
+    if not model.fitted_here:
+        notes.append("It came with something already learnt, so it was not wholly fitted here.")
     if model.max_rows and len(corpus.train) > model.max_rows:
         notes.append(f"Trained on a sample of {rows:,} of the {len(corpus.train):,} training rows.")
     if (shards := max(member.fit.shards for member in trained.members.values())) > 1:

@@ -94,9 +94,13 @@ class Trainer:
             few = sample(rows, self.task.truth, TUNING_ROWS)
             candidates = [self.validate(model, few, candidates).options]
         best = self.validate(model, rows, candidates)
-        return Member(
-            self.refit(model, rows, best), best.rule, {**model.options, **best.options}
-        ), best
+        final = self.refit(model, rows, best)
+        if final.is_guess and model.features:
+            # A tuned threshold could turn it into a guess at the rarer class.
+            rule = Rule(Calibration.none(final.classes), self.corpus.positive, None, True)
+            output = rule.apply(*judge_rows([final], self.task.store, best.rows)[0])
+            best = replace(best, rule=rule, output=output)
+        return Member(final, best.rule, {**model.options, **best.options}), best
 
     def refit(self, model: Declaration, rows: Ints, best: Validated) -> Fit:
         if not model.stops_early:
@@ -131,11 +135,11 @@ class Trainer:
 
     def rule_for(self, model: Declaration, fitted: Fit, scores: Floats, truth: Ints) -> Rule:
         positive = self.corpus.positive
+        if not getattr(fitted.classifier, "gives_scores", True):
+            return Rule(Calibration.none(fitted.classes), positive, None, True, has_scores=False)
         as_given = model.decides_itself and getattr(fitted.classifier, "gives_probabilities", True)
         calibration = (
-            Calibration(1.0, np.zeros(fitted.classes))
-            if as_given
-            else Calibration.fit(scores, truth)
+            Calibration.none(fitted.classes) if as_given else Calibration.fit(scores, truth)
         )
         if positive is None or model.decides_itself:
             return Rule(calibration, positive, None, model.decides_itself)

@@ -7,11 +7,11 @@ from scipy import sparse
 
 from onrecord.arrays import Ints
 from onrecord.features.curves import Curves
-from onrecord.features.sequences import RawTexts, Sequences
+from onrecord.features.sequences import FittedSequences, RawColumns, Sequences
 from onrecord.features.store import Store
-from onrecord.features.terms import Terms
+from onrecord.features.terms import FittedTerms, Terms
 
-Block = Terms | Curves | Sequences | RawTexts
+Block = Terms | Curves | Sequences | RawColumns
 
 
 def count_ahead(block: Block, store: Store) -> None:
@@ -19,6 +19,7 @@ def count_ahead(block: Block, store: Store) -> None:
     if isinstance(block, Terms):
         for order in block.orders:
             store.counts(block.unit, order)
+            store.is_publishable(block.unit, order)
     elif isinstance(block, Curves):
         store.measures(block.family)
 
@@ -30,6 +31,13 @@ class Encoder:
     @classmethod
     def fit(cls, blocks: tuple[Block, ...], store: Store, rows: Ints, truth: Ints) -> "Encoder":
         return cls([block.fit(store, rows, truth) for block in blocks])
+
+    @property
+    def lacks_terms(self) -> bool:
+        """Whether it is meant to count terms, and none survived the vocabulary's limits."""
+        blocks = [b.words if isinstance(b, FittedSequences) else b for b in self.blocks]
+        kept = [len(keys) for b in blocks if isinstance(b, FittedTerms) for keys in b.keys]
+        return bool(kept) and not any(kept)
 
     def transform(self, store: Store, rows: Ints) -> Any:
         parts = [block.transform(store, rows) for block in self.blocks]

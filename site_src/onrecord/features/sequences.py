@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from onrecord.arrays import Ints, owners, spans
+from onrecord.corpus.corpus import Texts
 from onrecord.features.counts import positions
 from onrecord.features.store import Store
 from onrecord.features.terms import FittedTerms, Terms
@@ -40,11 +41,18 @@ class FittedSequences:
 
 
 @dataclass(frozen=True)
-class RawTexts:
-    as_columns: bool = False
+class RawColumns:
+    """The text columns as they were read, and these others beside them."""
 
-    def fit(self, store: Store, rows: Ints, truth: Ints) -> "RawTexts":
+    others: tuple[str, ...] = ()
+
+    def fit(self, store: Store, rows: Ints, truth: Ints) -> "RawColumns":
         return self
 
-    def transform(self, store: Store, rows: Ints) -> list[str] | pl.DataFrame:
-        return store.texts.columns[rows] if self.as_columns else store.texts.joined(rows)
+    def transform(self, store: Store, rows: Ints) -> pl.DataFrame:
+        return self.select(store.texts, rows)
+
+    def select(self, texts: Texts, rows: Ints) -> pl.DataFrame:
+        # New rows may lack a column, which matters only if the estimator asks for it.
+        present = [name for name in self.others if name in texts.others.columns]
+        return texts.columns[rows].with_columns(texts.others[name][rows] for name in present)

@@ -18,13 +18,18 @@ class Calibration:
     offsets: Floats
 
     @classmethod
+    def none(cls, classes: int) -> "Calibration":
+        """For scores that are log-probabilities already."""
+        return cls(1.0, np.zeros(classes))
+
+    @classmethod
     def fit(cls, scores: Floats, truth: Ints) -> "Calibration":
         """Platt's method when there are two classes, with his softened targets."""
         classes = scores.shape[1]
         teachable = scores[np.arange(len(truth)), truth] > ABSENT
         scores, truth = scores[teachable], truth[teachable]
         if len(np.unique(truth)) < 2:
-            return cls(1.0, np.zeros(classes))
+            return cls.none(classes)
         present = scores > ABSENT
         centred = np.where(present, scores - scores.mean(axis=1, where=present, keepdims=True), 0)
         spread = float(centred.std()) or 1.0

@@ -8,16 +8,18 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from onrecord.corpus.corpus import Corpus
 from onrecord.errors import InputError, listed, suggestion
+from onrecord.features.encoder import Block
 from onrecord.features.sequences import Sequences
 from onrecord.features.terms import Terms
 from onrecord.glossary import BASELINES
 from onrecord.models import neural
 from onrecord.models.declaration import Declaration
-from onrecord.models.estimators import Input, declare_estimator
+from onrecord.models.estimators import EstimatorOptions, declare_estimator
 from onrecord.models.presets import PRESETS
 from onrecord.study.own_code import import_object
 from onrecord.study.settings import Model, Section
 from onrecord.study.study import Study, parse_section
+from onrecord.wording import counted
 
 LARGE_TOKENS = 1_000_000  # past this many training tokens, characters add time and little else
 
@@ -46,10 +48,6 @@ class Options(Section):
     pooling: Literal["max", "mean"] | None = None
     vectors: str | None = None
     frozen: bool | None = None
-
-
-class EstimatorOptions(Section):
-    input: Input | None = None
 
 
 def default_models(corpus: Corpus) -> list[str]:
@@ -83,8 +81,8 @@ def declare(name: str, model: Model, study: Study, corpus: Corpus) -> Declaratio
     if model.estimator is not None:
         is_path = isinstance(model.estimator, str)
         estimator = import_object(model.estimator) if is_path else model.estimator
-        reads = parse_section(EstimatorOptions, given, where).input
-        declared = declare_estimator(name, estimator, reads)
+        settings = parse_section(EstimatorOptions, given, where)
+        declared = declare_estimator(name, estimator, settings, corpus)
     elif (preset := model.preset or name) in PRESETS:
         check_available(preset, corpus)
         options = parse_section(Options, given, where).model_dump(exclude_none=True)
@@ -124,24 +122,49 @@ def check_available(preset: str, corpus: Corpus) -> None:
 
 def with_options(preset: Declaration, options: dict[str, Any], where: str) -> Declaration:
     """An option that the study sets is never tuned."""
-    changes: dict[str, Any] = {}
-    first: Any = preset.features[0] if preset.features else None
-    if isinstance(first, Terms | Sequences) and "max_features" in options:
-        changes["limit"] = options.pop("max_features")
-    if isinstance(first, Terms) and first.unit == "words" and "ngrams" in options:
-        changes["orders"] = tuple(range(1, options.pop("ngrams") + 1))
-    if isinstance(first, Sequences) and "max_tokens" in options:
-        changes["max_tokens"] = options.pop("max_tokens")
-    max_rows = options.pop("max_rows", preset.max_rows)
-    allowed = [*preset.options, *preset.tuned]
+    allowed = {"max_rows", *preset.options, *preset.tuned}
+    allowed.update(option for block in preset.features for option in options_of(block))
     if foreign := [option for option in options if option not in allowed]:
         raise InputError(f"{where}: this model has no option {listed(foreign)}.")
     if options.get("frozen") and "vectors" not in options:
         raise InputError(f"{where}: `frozen` needs pretrained `vectors`.")
+    own = {o: value for o, value in options.items() if o in preset.options or o in preset.tuned}
+    if "vectors" in own:
+        own.setdefault("dimensions", None)  # the file decides
+    about = preset.about
+    if "ngrams" in options:
+        about += f" Here a term has at most {counted(options['ngrams'], 'word')}."
     return replace(
         preset,
-        features=(replace(first, **changes), *preset.features[1:]) if changes else preset.features,
-        options={**preset.options, **options},
-        tuned={option: values for option, values in preset.tuned.items() if option not in options},
-        max_rows=max_rows,
+        about=about,
+        features=features_with(preset.features, options),
+        options={**preset.options, **own},
+        tuned={option: values for option, values in preset.tuned.items() if option not in own},
+        max_rows=options.get("max_rows", preset.max_rows),
     )
+
+
+def options_of(block: Block) -> tuple[str, ...]:
+    if isinstance(block, Sequences):
+        return ("max_features", "max_tokens")
+    if isinstance(block, Terms):
+        return ("max_features", "ngrams") if block.unit == "words" else ("max_features",)
+    return ()
+
+
+def features_with(blocks: tuple[Block, ...], options: dict[str, Any]) -> tuple[Block, ...]:
+    """`max_features` is shared equally between the blocks that keep terms."""
+    sharing = [block for block in blocks if "max_features" in options_of(block)]
+    changed = []
+    for block in blocks:
+        given = {option: options[option] for option in options_of(block) if option in options}
+        changes: dict[str, Any] = {}
+        if "max_features" in given:
+            share, spare = divmod(given["max_features"], len(sharing))
+            changes["limit"] = share + spare if block is sharing[0] else share
+        if "ngrams" in given:
+            changes["orders"] = tuple(range(1, given["ngrams"] + 1))
+        if "max_tokens" in given:
+            changes["max_tokens"] = given["max_tokens"]
+        changed.append(replace(block, **changes))
+    return tuple(changed)

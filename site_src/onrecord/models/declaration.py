@@ -45,4 +45,5 @@ class Declaration:
     max_rows: int | None = None  # it cannot scale, so it trains on a sample
     stops_early: bool = False  # validation rows choose how many epochs it trains for
     decides_itself: bool = False  # its own labels and probabilities stand, uncalibrated
+    fitted_here: bool = True  # if not, it came with something learnt from rows we cannot see
     cost: int = 1  # its rank in simplicity, which breaks ties the same way on every machine

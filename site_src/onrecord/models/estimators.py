@@ -1,142 +1,130 @@
-"""A user's scikit-learn estimator, evaluated as it is."""
+"""Declaring a user's estimator: what it reads, and whether it has been fitted elsewhere."""
 
-from dataclasses import dataclass
-from textwrap import shorten
+from importlib.util import find_spec
 from typing import Any, Literal
 
 import numpy as np
-from scipy import sparse
-from sklearn.base import clone
+import polars as pl
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import get_tags
 
-from onrecord.arrays import Floats, Ints
-from onrecord.corpus.labels import INTEGER
+from onrecord.corpus.corpus import Corpus
 from onrecord.errors import InputError
-from onrecord.features.encoder import Block
-from onrecord.features.sequences import RawTexts
+from onrecord.features.sequences import RawColumns
 from onrecord.features.terms import Terms
-from onrecord.models.declaration import Declaration, Lesson
-from onrecord.models.linear import two_sided
+from onrecord.models import estimator_parts as parts
+from onrecord.models.declaration import Declaration
+from onrecord.models.estimator_fitting import TRIAL_ROWS, Recipe, clone_of, guarded
+from onrecord.models.estimator_inputs import (
+    Form,
+    Matrix,
+    PandasFrame,
+    PolarsFrame,
+    TextList,
+    types_of,
+)
+from onrecord.study.settings import Section
 
-Input = Literal["text", "columns", "tfidf"]
-
-NUMERIC_LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "catboost"}
 MAY_READ_TEXT = ("Vectorizer", "FunctionTransformer")
 DENSE_TERMS = 2_000
 
 
-def declare_estimator(name: str, estimator: Any, reads: Input | None) -> Declaration:
+class EstimatorOptions(Section):
+    input: Literal["text", "columns", "tfidf"] | None = None
+    never_trained_on_this_data: bool = False
+
+
+def declare_estimator(
+    name: str, estimator: Any, options: EstimatorOptions, corpus: Corpus
+) -> Declaration:
     if isinstance(estimator, type) or (callable(estimator) and not hasattr(estimator, "fit")):
         estimator = guarded(name, estimator)
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise InputError(f"The estimator {name} needs the methods fit and predict.")
-    picks_columns = any(isinstance(part, ColumnTransformer) for part in components(estimator))
-    reads = reads or (
-        "columns" if picks_columns else "tfidf" if wants_numbers(estimator) else "text"
-    )
-    is_dense = reads == "tfidf" and not (
-        hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
-    )
-    terms = Terms(orders=(1, 2), limit=DENSE_TERMS) if is_dense else Terms(orders=(1, 2))
-    block: Block = terms if reads == "tfidf" else RawTexts(as_columns=reads == "columns")
+    block, forms = inputs_for(estimator, options.input, corpus)
+
+    # What is fitted on each fold is a clone, so only what a clone remembers can leak.
+    fresh = guarded(name, clone_of, estimator)
+    fitted = guarded(name, fitted_step, fresh)
+    answers = isinstance(block, RawColumns) and answers_unfitted(fresh, block, forms, corpus)
+    if (fitted or (answers and parts.holds_data(fresh))) and not options.never_trained_on_this_data:
+        cause = f"holds a fitted {fitted}" if fitted else "tells texts apart before it is fitted"
+        raise InputError(
+            f"The estimator {name} {cause}, so it may have been trained on the test rows. Give "
+            "an unfitted one or, if it never saw this data, declare "
+            f"`never_trained_on_this_data = true` under [models.{name}]."
+        )
+    is_pretrained = bool(fitted) or answers
     steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
     kinds = " then ".join(type(step).__name__ for step in steps)
+    features = ", on TF-IDF word n-grams" if isinstance(block, Terms) else ""
     return Declaration(
         title=name,
-        about=f"The study's own {kinds}" + (", on TF-IDF word n-grams." if block is terms else "."),
+        about=f"The study's own {kinds}{features}.",
         features=(block,),
-        learn=Recipe(name, estimator, is_dense),
+        learn=Recipe(name, estimator, forms, is_pretrained),
         balances=(),
         decides_itself=True,
+        fitted_here=not is_pretrained,
         cost=5,
     )
 
 
-def components(estimator: Any) -> list[Any]:
-    inner = estimator.get_params().values() if hasattr(estimator, "get_params") else []
-    return [estimator, *(part for part in inner if hasattr(part, "fit"))]
+def inputs_for(
+    estimator: Any, reads: str | None, corpus: Corpus
+) -> tuple[Terms | RawColumns, tuple[Form, ...]]:
+    """Its features, and the forms in which to offer them, the likeliest first."""
+    selectors = [p for p in parts.components(estimator) if isinstance(p, ColumnTransformer)]
+    if reads == "tfidf" or (reads is None and not selectors and wants_numbers(estimator)):
+        has_tags = hasattr(estimator, "__sklearn_tags__")
+        if has_tags and get_tags(estimator).input_tags.sparse:
+            return Terms(orders=(1, 2)), (Matrix(is_dense=False),)
+        return Terms(orders=(1, 2), limit=DENSE_TERMS), (Matrix(is_dense=True),)
+    texts = TextList(tuple(corpus.texts.columns.columns))
+    if reads == "text":
+        return RawColumns(), (texts,)
+    named = {
+        column
+        for selector in selectors
+        for *_, columns in selector.transformers
+        for column in np.ravel(columns).astype(str)
+    }
+    others = [c for c in corpus.others if c.name in named or not restates_label(c, corpus)]
+    block, types = RawColumns(tuple(c.name for c in others)), types_of(pl.DataFrame(others))
+    forms: list[Form] = [] if reads == "columns" or selectors else [texts]
+    forms.append(PolarsFrame(types))
+    if find_spec("pandas"):
+        forms.append(PandasFrame(types))
+    return block, tuple(forms)
 
 
 def wants_numbers(estimator: Any) -> bool:
     """A stock classifier with no step that could read text is given TF-IDF features."""
     return all(
-        type(part).__module__.partition(".")[0] in NUMERIC_LIBRARIES
-        and not type(part).__name__.endswith(MAY_READ_TEXT)
-        for part in components(estimator)
+        parts.is_stock(type(part)) and not type(part).__name__.endswith(MAY_READ_TEXT)
+        for part in parts.components(estimator)
     )
 
 
-def guarded(name: str, method: Any, *arguments: Any) -> Any:
-    try:
-        return method(*arguments)
-    except Exception as error:
-        step = getattr(method, "__name__", "a call")
-        raise InputError(
-            f"The estimator {name} raised {type(error).__name__} in {step}: "
-            f"{shorten(str(error), 400)}"
-        ) from error
+def restates_label(column: pl.Series, corpus: Corpus) -> bool:
+    """Whether it has one value for each class, as a label's number or name does."""
+    pairs = pl.DataFrame({"value": column, "label": corpus.truth})
+    return pairs.n_unique() == column.n_unique() == len(corpus.classes)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    name: str
-    estimator: Any
-    is_dense: bool
-
-    def __call__(self, lesson: Lesson) -> "FittedEstimator":
-        estimator = guarded(self.name, lambda: clone(self.estimator, safe=False))
-        for part in components(estimator):
-            if getattr(part, "random_state", 0) is None:
-                part.random_state = lesson.seed
-        labels = np.array(lesson.labels)
-        if all(INTEGER.fullmatch(label) and str(int(label)) == label for label in lesson.labels):
-            labels = labels.astype(int)
-        fitted = FittedEstimator(self.name, estimator, labels.tolist(), self.is_dense)
-        fitted.call("fit", lesson.inputs, labels[lesson.truth])
-        return fitted
+def fitted_step(estimator: Any) -> str | None:
+    fitted = filter(parts.is_fitted, parts.estimators_within(estimator))
+    return next((type(part).__name__ for part in fitted), None)
 
 
-@dataclass(frozen=True)
-class FittedEstimator:
-    name: str
-    estimator: Any
-    known: list[Any]
-    is_dense: bool
-
-    def call(self, method: str, inputs: Any, *arguments: Any) -> Any:
-        inputs = inputs.toarray() if self.is_dense and sparse.issparse(inputs) else inputs
-        return guarded(self.name, getattr(self.estimator, method), inputs, *arguments)
-
-    @property
-    def parameters(self) -> int | None:
-        sizes = [np.size(p.coef_) for p in components(self.estimator) if hasattr(p, "coef_")]
-        return int(sum(sizes)) or None
-
-    @property
-    def gives_probabilities(self) -> bool:
-        return hasattr(self.estimator, "predict_proba")
-
-    def places(self, labels: Any) -> Ints:
-        place_of = {label: place for place, label in enumerate(self.known)}
+def answers_unfitted(
+    estimator: Any, block: RawColumns, forms: tuple[Form, ...], corpus: Corpus
+) -> bool:
+    by_class = (corpus.test[corpus.truth[corpus.test] == k] for k in range(len(corpus.classes)))
+    inputs = block.select(corpus.texts, np.concatenate([rows[:TRIAL_ROWS] for rows in by_class]))
+    for form in forms:
         try:
-            return np.array([place_of[label] for label in np.asarray(labels).tolist()])
-        except (KeyError, TypeError) as error:
-            raise InputError(
-                f"The estimator {self.name} predicted {error}, which is not one of the classes."
-            ) from error
-
-    def labels(self, inputs: Any) -> Ints:
-        return self.places(self.call("predict", inputs))
-
-    def scores(self, inputs: Any) -> Floats:
-        if self.gives_probabilities:
-            scores = np.log(np.clip(self.call("predict_proba", inputs), 1e-300, None, dtype=float))
-        elif hasattr(self.estimator, "decision_function"):
-            scores = two_sided(np.asarray(self.call("decision_function", inputs), dtype=float))
-        else:
-            return np.eye(len(self.known))[self.labels(inputs)]
-        if scores.shape[1:] != (len(self.known),) or not np.isfinite(scores).all():
-            raise InputError(f"The estimator {self.name} must give a finite score for each class.")
-        theirs = getattr(self.estimator, "classes_", sorted(self.known))
-        return np.asarray(scores[:, np.argsort(self.places(theirs))])
+            return len(np.unique(estimator.predict(form(inputs)))) > 1
+        except Exception:  # an unfitted estimator may fail in any way
+            continue
+    return False

@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from onrecord.arrays import Floats, Ints
 from onrecord.features.encoder import Encoder
-from onrecord.features.sequences import FittedSequences
+from onrecord.features.sequences import FittedSequences, Sequences
 from onrecord.features.store import Store
 from onrecord.features.terms import Terms
 from onrecord.models import guessing
@@ -49,6 +49,10 @@ class Fit:
     def epochs(self) -> int | None:
         """None unless it is a network that had something to learn from."""
         return getattr(self.classifier, "epochs", None)
+
+    @property
+    def is_guess(self) -> bool:
+        return isinstance(self.classifier, guessing.Guess)
 
     def encode(self, store: Store, rows: Ints) -> Iterator[Any]:
         for start in range(0, len(rows), SCORING_ROWS):
@@ -143,7 +147,9 @@ class Attempt(NamedTuple):
 
 def learn(model: Declaration, lesson: Lesson, options: Mapping[str, Any]) -> Attempt:
     started = time.perf_counter()
-    lacks_features = model.features and getattr(lesson.inputs, "shape", (1, 1))[1] == 0
+    reads_sequences = any(isinstance(block, Sequences) for block in model.features)
+    width = len(lesson.words) if reads_sequences else lesson.inputs.shape[1]
+    lacks_features = model.features and width == 0
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         classifier = (

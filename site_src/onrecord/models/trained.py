@@ -22,8 +22,11 @@ class Rule:
     positive: int | None
     threshold: float | None  # with none, the top class wins
     own_labels: bool
+    has_scores: bool = True
 
     def apply(self, scores: Floats, own: Ints) -> Output:
+        if not self.has_scores:
+            return Output(own, None, False)
         probabilities = self.calibration.probabilities(scores)
         if self.own_labels:
             return Output(own, probabilities, True)
@@ -67,5 +70,7 @@ def merged(parts: list[tuple[Ints, Output]]) -> tuple[Ints, Output]:
     rows = np.concatenate([rows for rows, _ in parts])
     order = np.argsort(rows)
     predicted = np.concatenate([output.predicted for _, output in parts])
-    scores = np.vstack([output.scores for _, output in parts if output.scores is not None])
-    return rows[order], Output(predicted[order], scores[order], True)
+    scores = [output.scores for _, output in parts if output.scores is not None]
+    if len(scores) < len(parts):
+        return rows[order], Output(predicted[order], None, False)
+    return rows[order], Output(predicted[order], np.vstack(scores)[order], True)

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from onrecord.arrays import Ints, offsets_of, owners, spans
+from onrecord.errors import InputError
 from onrecord.features.sequences import FIRST_WORD, PADDING
 from onrecord.models.declaration import Lesson
 from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
@@ -80,7 +81,7 @@ def learn(
     lesson: Lesson,
     widths: list[int],
     filters: int,
-    dimensions: int,
+    dimensions: int | None,
     pooling: str,
     dropout: float,
     vectors: str | None,
@@ -91,7 +92,12 @@ def learn(
     draws = np.random.default_rng(lesson.seed)
     known = read_vectors(Path(vectors), lesson.words) if vectors else {}
     spread = float(np.std(list(known.values()))) if known else 0.05
-    dimensions = len(next(iter(known.values()))) if known else dimensions
+    if known:
+        found = len(next(iter(known.values())))
+        if dimensions not in (None, found):
+            raise InputError(f"{vectors} has {found} dimensions, but `dimensions` is {dimensions}.")
+        dimensions = found
+    assert dimensions is not None
     table = draws.normal(0, spread, (FIRST_WORD + len(lesson.words), dimensions))
     for place, vector in known.items():
         table[FIRST_WORD + place] = vector

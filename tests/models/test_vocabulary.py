@@ -1,0 +1,50 @@
+"""The options that limit a model's terms, and a model that is left with none."""
+
+import json
+
+import pytest
+
+from corpora import evaluation, rows
+from onrecord.errors import InputError
+
+
+def terms_by_block(preset, **options):
+    card = evaluation(rows(200), models={preset: options}).entrant(preset).card
+    return [block["names"] for block in json.loads(card.browser_data)[0]["blocks"]]
+
+
+@pytest.mark.parametrize("most", [1, 50, 51])
+@pytest.mark.parametrize("preset", ["wordchar_svm", "nbsvm"])
+def test_max_features_limits_all_blocks_together(preset, most):
+    assert sum(map(len, terms_by_block(preset, max_features=most))) == most
+
+
+def test_ngrams_limits_words_and_leaves_characters():
+    words, characters = terms_by_block("wordchar_svm", ngrams=1)
+    assert {len(term.split()) for term in words} == {1}
+    assert {len(term) for term in characters} == {3, 4}
+
+
+@pytest.mark.parametrize(
+    ("preset", "option"), [("length", "max_features"), ("tfidf_svm", "max_tokens")]
+)
+def test_an_option_that_would_do_nothing_is_refused(preset, option):
+    with pytest.raises(InputError, match=f"no option '{option}'"):
+        evaluation(rows(200), models={preset: {option: 2}}).entrant(preset)
+
+
+@pytest.mark.parametrize("preset", ["tfidf_svm", "knn", "cnn"])
+def test_a_model_with_no_terms_is_called_a_majority_guess(preset):
+    records = [
+        {"text": f"a{n} b{n} c{n}", "label": "spam" if n % 3 == 0 else "ham"} for n in range(150)
+    ]
+    entrant = evaluation(records, models={preset: {}}, metric="balanced_accuracy").entrant(preset)
+    assert not entrant.output.predicted.any()
+    assert entrant.card.title.endswith("(only a majority guess)")
+    assert entrant.card.about == "Always gives the commonest label."
+    assert "only a majority guess" in entrant.card.notes[0]
+
+
+def test_a_model_with_terms_is_not():
+    card = evaluation(rows(200)).entrant("tfidf_svm").card
+    assert (card.title, card.notes) == ("TF-IDF SVM", [])
