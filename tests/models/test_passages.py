@@ -96,3 +96,9 @@ def test_boilerplate_that_very_many_groups_hold_is_caught_and_named():
     finding = evaluation(with_footer(rows(400))).results().checks["giveaway-tokens"]
     assert finding.status == "fail"
     assert any(word in finding.message for word in FOOTER.split())
+
+
+def test_boilerplate_that_a_few_dozen_groups_hold_is_caught_but_not_named():
+    finding = evaluation(with_footer(rows(400, shares=[5, 1]))).results().checks["giveaway-tokens"]
+    assert finding.status == "fail"
+    assert not any(word in finding.message for word in FOOTER.split())

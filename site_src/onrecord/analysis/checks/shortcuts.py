@@ -187,7 +187,9 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
             "not-applicable", f"This needs two classes with {FEWEST_ROWS} test rows each."
         )
     counts, train = store.counts("words", 1), evidence.diagnostics.rows
-    columns = np.flatnonzero(store.is_widespread(counts.matrix[train], train))
+    # A shared passage gives the label away like any tag, although its words may not be shown.
+    columns = np.flatnonzero(store.groups_holding(counts.matrix[train], train) >= MIN_GROUPS)
+    may_be_shown = store.is_publishable("words", 1)
     if not len(columns):
         return Finding("not-applicable", f"No token occurs in {MIN_GROUPS} training groups.")
     columns = columns[np.argsort(counts.keys[columns])]
@@ -199,18 +201,14 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
         mcc = correlation(
             np.sum(flagged & is_member), flagged.sum(), int(is_member.sum()), len(flagged)
         )
-        rules.append(
-            (
-                float(mcc),
-                float(is_member.mean()),
-                corpus.classes[label],
-                counts.spell(rule).to_list(),
-            )
-        )
+        tokens = [
+            quoted(token) if shown else "a word of a passage that many rows share"
+            for token, shown in zip(counts.spell(rule), may_be_shown[rule], strict=True)
+        ]
+        rules.append((float(mcc), float(is_member.mean()), corpus.classes[label], tokens))
     highest, _, name, tokens = max(rules)
     rule_text = (
-        f"{joined(map(quoted, tokens), 'or')} marks {quoted(name)} with MCC {decimals(highest)} "
-        "on test rows"
+        f"{joined(tokens, 'or')} marks {quoted(name)} with MCC {decimals(highest)} on test rows"
     )
     settled = sum(share for mcc, share, *_ in rules if mcc >= SETTLES)
     if settled >= TELLING_SHARE or (settled and corpus.positive is not None):
