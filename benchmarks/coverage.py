@@ -14,8 +14,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import softmax
 
-from onrecord.stats.metrics import BINARY_ONLY, OVERALL, PER_LABEL, Scorer, point
+from onrecord.stats.metrics import METRICS, point
 from onrecord.stats.operating import precision_at_prevalence
+from onrecord.stats.scoring import Scorer
 from onrecord.stats.values import Estimate, Output, Sample
 
 SIZES = (100, 500, 5000)
@@ -56,7 +57,9 @@ class Cell:
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        return OVERALL + PER_LABEL + ((*BINARY_ONLY, AT_PREVALENCE) if self.classes == 2 else ())
+        if self.classes == 2:
+            return (*METRICS, AT_PREVALENCE)
+        return tuple(name for name, metric in METRICS.items() if not metric.binary_only)
 
     def __str__(self) -> str:
         mix = f"{self.share:.0%} positive" if self.classes == 2 else f"{self.classes} classes"
@@ -113,7 +116,7 @@ def simulate(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Outp
 
 
 def label_of(metric: str) -> int | None:
-    return 1 if metric in PER_LABEL else None
+    return 1 if metric in METRICS and METRICS[metric].per_label else None
 
 
 def interval_of(metric: str, scorer: Scorer, output: Output) -> Estimate:

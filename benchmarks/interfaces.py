@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.timing import Row, onrecord, timed
 from onrecord import report
-from onrecord.corpus.reading.formats import Reader
+from onrecord.data.reading.formats import Reader
 
 # From an input event, through its handler, to the new layout.
 RESPONSE = """async ([selector, values]) => {

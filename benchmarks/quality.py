@@ -14,12 +14,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks.corpora import CORPORA, UNSEEN, evaluation
 from benchmarks.reference import reference_on_test
 from benchmarks.tables import print_header, print_row
-from onrecord.evaluation import Evaluation
-from onrecord.experiments.choosing import choose_best
-from onrecord.experiments.entrants import Entrant
-from onrecord.experiments.training import Trainer, merit
-from onrecord.glossary import BASELINES, METRICS
-from onrecord.results import ModelCard
+from onrecord.evaluation.evaluated import Evaluated
+from onrecord.evaluation.selection import choose_best, validation_scores
+from onrecord.evaluator import Evaluator
+from onrecord.glossary import BASELINES
+from onrecord.stats.metrics import METRICS, measure
 
 RUNS = 5
 TARGETS = {"IMDB": 0.915, "banking77": 0.91, "TREC": 0.9, "MR": 0.79, "BBC": 0.975, "MRPC": 0.75}
@@ -36,19 +35,16 @@ LINEAR = [
 ]
 
 
-def best_on_test(study: Evaluation) -> tuple[str, float]:
-    corpus, metric = study.corpus, study.study.settings.metric
-    trainer, entrants = Trainer(corpus, study.lab.task, metric), {}
-    for name, model in study.declared.items():
-        if name not in BASELINES:
-            trained = trainer.train(model)
-            card = ModelCard(name, model.title, model.about, "preset", model.cost)
-            entrants[name] = Entrant(
-                card, trained.predict(study.lab.task.store, corpus.test), trained
-            )
-    best = choose_best(entrants, corpus, metric)
+def evaluated(study: Evaluator) -> dict[str, Evaluated]:
+    return {name: study.evaluated(name) for name in study.specs if name not in BASELINES}
+
+
+def best_on_test(study: Evaluator) -> tuple[str, float]:
+    models, setup, metric = evaluated(study), study.setup, study.study.settings.metric
+    best = choose_best(models, setup.dataset, metric)
     assert best is not None
-    return best, merit(metric, corpus, corpus.test, entrants[best].output)
+    sample = setup.dataset.sample(setup.split.test)
+    return best, measure(metric, sample, models[best].predictions.output).value
 
 
 def report(root: Path, targets: dict[str, float | None], models: list[str]) -> None:
@@ -64,8 +60,8 @@ def report(root: Path, targets: dict[str, float | None], models: list[str]) -> N
             chosen.add(f"`{best}`")
             ours.append(score)
             if peer:
-                theirs.append(reference_on_test(study.corpus, metric))
-            is_official = study.corpus.split_origin.startswith("supplied")
+                theirs.append(reference_on_test(study.setup, metric))
+            is_official = study.setup.split.origin.startswith("supplied")
             if is_official and not models:
                 break
         split = ("official" if is_official else "ours") + f", mean of {RUNS}" * (len(ours) > 1)
@@ -83,12 +79,10 @@ def compare_on_validation(root: Path) -> None:
     print_header(["Corpus", *(f"`{name}`" for name in LINEAR)])
     for name in CORPORA:
         study = evaluation(name, root, LINEAR)
-        corpus, metric = study.corpus, study.study.settings.metric
-        fits = (
-            Trainer(corpus, study.lab.task, metric).train(study.declared[model]) for model in LINEAR
+        scores = validation_scores(
+            evaluated(study), study.setup.dataset, study.study.settings.metric
         )
-        scores = (merit(metric, corpus, one.validation_rows, one.validation) for one in fits)
-        print_row([name, *(f"{score:.3f}" for score in scores)])
+        print_row([name, *(f"{scores[model].value:.3f}" for model in LINEAR)])
 
 
 if __name__ == "__main__":

@@ -7,29 +7,33 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.model_selection import cross_val_score
 from sklearn.svm import LinearSVC
 
-from onrecord.corpus.corpus import Corpus
+from onrecord.evaluation.setup import Setup
 
 SCORERS = {"accuracy": "accuracy", "macro_f1": "f1_macro"}
 WORDS = {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
 CHARACTERS = {"ngram_range": (2, 5), "analyzer": "char_wb"}
 
 
-def reference_on_test(corpus: Corpus, metric: str) -> float:
+def reference_on_test(setup: Setup, metric: str) -> float:
     """A TF-IDF SVM on words, or on words and characters, tuned on the study's folds."""
-    truth, scorer = corpus.truth, get_scorer(SCORERS[metric])
+    truth, scorer, fold = setup.dataset.truth, get_scorer(SCORERS[metric]), setup.split.final
+    texts = np.array([" ".join(row) for row in setup.dataset.texts.columns.rows()], dtype=object)
+    folds = [
+        (np.searchsorted(fold.train, inner.train), np.searchsorted(fold.train, inner.test))
+        for inner in fold.validation
+    ]
 
     def vectorised(options: dict[str, Any]) -> tuple[Any, Any]:
         vectoriser = TfidfVectorizer(sublinear_tf=True, min_df=2, **options)
-        training = vectoriser.fit_transform(corpus.texts.joined(corpus.train))
-        return training, vectoriser.transform(corpus.texts.joined(corpus.test))
+        training = vectoriser.fit_transform(texts[fold.train])
+        return training, vectoriser.transform(texts[fold.test])
 
     def validated(candidate: tuple[Any, LinearSVC]) -> float:
         (training, _), machine = candidate
-        folds = PredefinedSplit(corpus.folds[corpus.train])
-        scores = cross_val_score(machine, training, truth[corpus.train], cv=folds, scoring=scorer)
+        scores = cross_val_score(machine, training, truth[fold.train], cv=folds, scoring=scorer)
         return float(np.mean(scores))
 
     words, characters = vectorised(WORDS), vectorised(CHARACTERS)
@@ -39,4 +43,4 @@ def reference_on_test(corpus: Corpus, metric: str) -> float:
         for C, weights in product((0.1, 0.5, 2.5), (None, "balanced"))
     ]
     (training, test), machine = max(product((words, both), machines), key=validated)
-    return float(scorer(machine.fit(training, truth[corpus.train]), test, truth[corpus.test]))
+    return float(scorer(machine.fit(training, truth[fold.train]), test, truth[fold.test]))

@@ -25,13 +25,13 @@ from benchmarks import interfaces
 from benchmarks.synthetic import write_token_ids
 from benchmarks.tables import print_header, print_row
 from benchmarks.timing import Cost, Row, onrecord, process, ratio, timed
-from onrecord.corpus.duplicates import JACCARD, find_duplicates, jaccard
-from onrecord.corpus.tokens import tokenise
-from onrecord.features.counts import count_words, frequent_ngrams
-from onrecord.models.declaration import Lesson
 from onrecord.models.presets import PRESETS
-from onrecord.stats.metrics import estimates
+from onrecord.models.spec import TrainingSet
+from onrecord.stats.scoring import estimates
 from onrecord.stats.values import Output, Sample
+from onrecord.text.counts import count_words, frequent_ngrams
+from onrecord.text.duplicates import JACCARD, find_duplicates, jaccard
+from onrecord.text.tokens import tokenise
 
 ROOT = Path(__file__).parents[1]
 Rows = Iterator[Row]
@@ -131,9 +131,10 @@ class Bench:
         texts = (ids[:512] for ids in np.split(ranks[tokens.ids], tokens.offsets[1:-1]))
         inputs = np.array([np.pad(ids, (0, 512 - len(ids))) for ids in texts], dtype=np.int32)
         truth = (sample["label"] == "pos").to_numpy().astype(int)
-        lesson = Lesson(inputs, truth, None, ["neg", "pos"], 0, words=[""] * 10_000)
+        training = TrainingSet(inputs, truth, None, ["neg", "pos"], 0, words=[""] * 10_000)
         ours = timed(
-            lambda: PRESETS["cnn"].learn(lesson, **{**PRESETS["cnn"].options, "epochs": epochs}), 1
+            lambda: PRESETS["cnn"].learn(training, **{**PRESETS["cnn"].options, "epochs": epochs}),
+            1,
         )[0]
         np.savez(path := self.scratch / "reviews.npz", inputs=inputs, truth=truth)
         theirs = float(self.peer("torch_cnn.py", path, epochs).said.split()[0])

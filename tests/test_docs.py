@@ -8,7 +8,7 @@ import pytest
 
 import onrecord
 from corpora import results_of, rows, write_csv
-from onrecord.glossary import CHECKS
+from onrecord.checks import CHECKS
 from onrecord.models.presets import PRESETS
 
 ROOT = Path(__file__).parents[1]

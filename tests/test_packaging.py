@@ -21,9 +21,9 @@ class WithoutExtras(PathFinder):
         return None if is_extra else super().find_spec(name, *place)
 
 sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutExtras
-import onrecord.cli
-assert "installed" in onrecord.cli.__file__
-onrecord.cli.main(sys.argv[1:])
+import onrecord.cli.app
+assert "installed" in onrecord.cli.app.__file__
+onrecord.cli.app.main(sys.argv[1:])
 """
 
 

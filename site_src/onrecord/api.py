@@ -13,11 +13,10 @@ from onrecord.records.language import Language
 from onrecord.records.values import Cited
 from onrecord.results import Figure, Finding
 from onrecord.site.downloads import one_line, table_markdown
-from onrecord.site.finding import finding
-from onrecord.site.standing import Standing
+from onrecord.site.headline import headline
+from onrecord.site.summary import Summary
 from onrecord.site.tables import Tables
 from onrecord.study.reports import report_study
-from onrecord.study.settings import Metric
 from onrecord.study.study import Study
 
 if TYPE_CHECKING:
@@ -52,13 +51,14 @@ class Report:
         cells = [
             c for row in Tables(self._figures).models().rows for c in row if isinstance(c, Cited)
         ]
-        rows = [(*cell.id.split("."), *cell.figure[3:6]) for cell in cells]
+        figures = [cell.figure for cell in cells]
+        rows = [(f.key.model, f.key.metric, f.value, f.low, f.high) for f in figures if f.key]
         return pl.DataFrame(rows, ["model", "metric", "value", "low", "high"], orient="row")
 
     def _findings(self) -> list[str]:
-        failed = Standing(self._figures.results).checks("fail")
+        failed = Summary(self._figures.results).checks("fail")
         return [
-            finding(self._figures),
+            headline(self._figures),
             *(f"Failed {name}: {found.message}" for name, found in failed),
         ]
 
@@ -96,7 +96,7 @@ def report(
     split: str | None = None,
     models: Sequence[str] | Mapping[str, Any] = (),
     predictions: Mapping[str, Any] | None = None,
-    metric: Metric = "macro_f1",
+    metric: str = "macro_f1",
     title: str | None = None,
     examples: bool = False,
     header: bool | None = None,
@@ -124,7 +124,7 @@ def report(
 def as_file(predictions: Any, path: Path) -> Place:
     if isinstance(predictions, str | PathLike):
         return predictions
-    from onrecord.corpus.reading.table import from_frame
+    from onrecord.data.reading.table import from_frame
 
     table = from_frame(predictions, "A frame of predictions")
     table.frame[table.columns].write_parquet(path)

@@ -5,10 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from onrecord.arrays import Ints
+from onrecord.arrays import Keys
 from onrecord.errors import InputError
-from onrecord.results import Figure, Origin, Results, Run, Verdict, take
-from onrecord.stats.values import Difference, Estimate, Output
+from onrecord.results import Figure, FigureKey, Predictions, Results, Verdict
+from onrecord.stats.metrics import point
+from onrecord.stats.values import Estimate
 
 
 def reversed_verdict(verdict: Verdict) -> Verdict:
@@ -43,16 +44,14 @@ class Comparer:
 
         if a.low is None or b.low is None:
             raise InputError("Only figures that have intervals can be tested against each other.")
-        if a.origin and b.origin:
-            if a.origin.metric != b.origin.metric:
-                raise InputError(f"{a.origin.metric} and {b.origin.metric} are different metrics.")
-            one, other = self.run(a.origin), self.run(b.origin)
-            same_rows = np.array_equal(one.rows, other.rows) and np.array_equal(
-                one.truth, other.truth
-            )
-            if same_rows and a.origin.label == b.origin.label:
-                return self.paired(a.origin, b.origin)
-            if np.isin(self.rows_used(a.origin), self.rows_used(b.origin)).any():
+        if a.key and b.key:
+            if a.key.metric != b.key.metric:
+                raise InputError(f"{a.key.metric} and {b.key.metric} are different metrics.")
+            one, other = self.predictions(a.key), self.predictions(b.key)
+            is_paired = len(one.keys) == len(other.keys) and one.paired_with(other)
+            if is_paired and a.key.label == b.key.label:
+                return self.paired(a.key, b.key)
+            if np.isin(self.rows_used(a.key), self.rows_used(b.key)).any():
                 raise InputError(
                     "These figures share some rows but not all, so neither a paired nor an "
                     "unpaired test applies."
@@ -64,44 +63,45 @@ class Comparer:
         )
         return Verdict(difference, difference.p, 1)
 
-    def run(self, origin: Origin) -> Run:
-        run = self.results.scoped(origin.run, origin.scope)
-        assert run is not None
-        return run
+    def predictions(self, key: FigureKey) -> Predictions:
+        return self.results.scoped(key.model, key.scope)
 
-    def rows_used(self, origin: Origin) -> Ints:
-        run = self.run(origin)
-        if origin.metric == "false_positive_rate":
-            return run.rows[run.truth != self.results.data.positive]
-        return run.rows[run.truth == origin.label] if origin.metric == "recall" else run.rows
+    def rows_used(self, key: FigureKey) -> Keys:
+        found = self.predictions(key)
+        if key.metric == "false_positive_rate":
+            return found.keys[found.truth != self.results.target.positive]
+        return found.keys[found.truth == key.label] if key.metric == "recall" else found.keys
 
-    def paired(self, a: Origin, b: Origin) -> Verdict:
-        if a.run == b.run:
+    def paired(self, a: FigureKey, b: FigureKey) -> Verdict:
+        if a.model == b.model:
             raise InputError("Both sides are the same figure.")
-        families = frozenset(self.results.runs[origin.run].family for origin in (a, b))
-        key = (families, self.run(a).rows.tobytes(), a.metric, a.label)
-        if (a.run, b.run) not in self.families.get(key, {}):
-            self.families[key] = self.all_pairs(a, families)
-        return self.families[key][a.run, b.run]
+        families = frozenset(self.results.predictions[key.model].family for key in (a, b))
+        family = (families, self.predictions(a).keys.tobytes(), a.metric, a.label)
+        if (a.model, b.model) not in self.families.get(family, {}):
+            self.families[family] = self.all_pairs(a, families)
+        return self.families[family][a.model, b.model]
 
-    def all_pairs(self, like: Origin, families: frozenset[str]) -> dict[tuple[str, str], Verdict]:
+    def all_pairs(
+        self, like: FigureKey, families: frozenset[str]
+    ) -> dict[tuple[str, str], Verdict]:
         """Holm's correction counts every pair that could have been compared, written or not."""
-        from onrecord.stats.metrics import difference
+        from onrecord.stats.scoring import Scorer
         from onrecord.stats.verdicts import holm
 
-        reference = self.run(like)
-        sample, outputs = self.results.sample(reference), {}
-        for name, run in self.results.runs.items():
-            same = run.at(reference.rows) if run.family in families else None
-            if same and np.array_equal(same.truth, reference.truth):
-                outputs[name] = same.output
-        differences: dict[tuple[str, str], Difference] = {
-            (a, b): difference(like.metric, sample, outputs[a], outputs[b], like.label)
-            for a, b in combinations(outputs, 2)
+        reference = self.predictions(like)
+        paired = {
+            name: same
+            for name, predictions in self.results.predictions.items()
+            if predictions.family in families and (same := predictions.paired_with(reference))
+        }
+        scorer = Scorer(self.results.sample(reference))
+        differences = {
+            (a, b): scorer.difference(like.metric, paired[a].output, paired[b].output, like.label)
+            for a, b in combinations(paired, 2)
         }
         tested = {pair: d.p for pair, d in differences.items() if d.p is not None}
         adjusted = dict(zip(tested, holm(list(tested.values())), strict=True))
-        by_domain = {name: self.by_domain(like, output) for name, output in outputs.items()}
+        by_domain = {name: self.by_domain(like, one) for name, one in paired.items()}
         verdicts = {
             (a, b): with_domains(
                 Verdict(d, adjusted.get((a, b)), len(tested)), by_domain[a], by_domain[b]
@@ -110,14 +110,8 @@ class Comparer:
         }
         return verdicts | {(b, a): reversed_verdict(v) for (a, b), v in verdicts.items()}
 
-    def by_domain(self, like: Origin, output: Output) -> list[float | None]:
-        """The metric in each domain, for an output on the same rows as `like`."""
-        from onrecord.stats.metrics import point
-
-        whole, values = self.run(like), []
-        for scope in self.results.scopes.values():
-            if scope.is_domain and (inside := scope.scored[whole.rows]).any():
-                part = replace(whole, rows=whole.rows[inside], truth=whole.truth[inside])
-                sample = self.results.sample(part)
-                values.append(point(like.metric, sample, take(output, inside), like.label))
-        return values
+    def by_domain(self, like: FigureKey, predictions: Predictions) -> list[float | None]:
+        results = self.results
+        domains = (key for key, scope in results.scopes.items() if scope.is_domain)
+        parts = (results.within(predictions, key) for key in domains)
+        return [point(like.metric, results.sample(part), part.output, like.label) for part in parts]

@@ -13,7 +13,7 @@ from onrecord.site.destinations import Destination, local_copy_of
 from onrecord.site.drafting import FIRST_RECORD, draft_first_record
 from onrecord.site.pages import Site
 from onrecord.site.publish import publish, taking_turns
-from onrecord.study.fingerprint import corpus_key, results_key
+from onrecord.study.fingerprint import dataset_key, results_key
 from onrecord.study.study import RECORDS_FOLDER, Study
 
 Say = Callable[[str], None]
@@ -57,17 +57,16 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
 
 
 def figures_of(study: Study, say: Say) -> Figures:
-    cache, corpus = study.cache(), corpus_key(study)
-    key = results_key(study, corpus)
+    cache, dataset = study.cache(), dataset_key(study)
+    key = results_key(study, dataset)
 
     def evaluate() -> Results:
-        from onrecord.evaluation import (
-            Evaluation,
-        )  # slow to import, and a prose edit never needs it
+        from onrecord.evaluator import Evaluator  # slow to import; a prose edit never needs it
 
-        return Evaluation(study, cache, corpus, say).results()
+        return Evaluator(study, cache, dataset, say).results()
 
     results = cache.get(("results", key), evaluate)
+    study.settings.checks.refuse_unknown(results.checks)
     accepted = {
         name: results.checks[name]._replace(status="accepted", reason=reason)
         for name, reason in study.settings.checks.accept.items()

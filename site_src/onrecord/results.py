@@ -5,17 +5,21 @@ It holds rows and texts, so it is private. `site.public` projects it into `resul
 
 import json
 import keyword
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from onrecord.arrays import Floats, Ints, Mask
+from onrecord.arrays import Floats, Ints, Keys, Mask
 from onrecord.stats.values import Difference, Estimate, Output, Sample
+from onrecord.target import Target
 from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
+ModelKind = Literal["baseline", "preset", "estimator", "predictions"]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
+LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
 
@@ -27,16 +31,10 @@ def figure_id(prefix: str, *parts: str) -> str:
     return prefix
 
 
-def take(output: Output, places: Ints | Mask) -> Output:
-    scores = None if output.scores is None else output.scores[places]
-    predicted = None if output.predicted is None else output.predicted[places]
-    return Output(predicted, scores, output.probabilistic)
-
-
-class Origin(NamedTuple):
+class FigureKey(NamedTuple):
     """Enough to compute an estimate again, and so to pair it with another."""
 
-    run: str
+    model: str
     scope: str | None
     metric: str
     label: int | None
@@ -50,7 +48,7 @@ class Figure(NamedTuple):
     low: float | None = None
     high: float | None = None
     n: int | None = None
-    origin: Origin | None = None
+    key: FigureKey | None = None
 
     def __str__(self) -> str:
         if self.value is None:
@@ -60,30 +58,58 @@ class Figure(NamedTuple):
         return f"{decimals(self.value)} ({decimals(self.low)} to {decimals(self.high)})"
 
     @classmethod
-    def of(cls, estimate: Estimate, about: str, origin: Origin | None = None) -> "Figure":
+    def of(cls, estimate: Estimate, about: str, key: FigureKey | None = None) -> "Figure":
         bounds = (estimate.value, estimate.low, estimate.high)
-        return cls("estimate", about, estimate.method, *bounds, estimate.n, origin)
+        return cls("estimate", about, estimate.method, *bounds, estimate.n, key)
 
 
 @dataclass(frozen=True)
-class Run:
-    """What one model said about some rows. Runs of one family are corrected together."""
+class Rows:
+    """What the figures need to know of each row of the dataset."""
 
-    title: str
-    family: str
-    rows: Ints
+    keys: Keys  # in order; a row keeps its key when others are added, removed or moved
+    truth: Ints
+    groups: Ints
+    lengths: Ints
+
+    def locate(self, keys: Keys) -> Ints:
+        return np.searchsorted(self.keys, keys)
+
+    def sample(self, rows: Ints, target: Target) -> Sample:
+        classes, lengths = len(target.classes), self.lengths[rows]
+        return Sample(self.truth[rows], self.groups[rows], classes, target.positive, lengths)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """What one model said about some rows, in the order of their keys."""
+
+    keys: Keys
+    folds: Ints  # the fold in which each row was tested
     truth: Ints
     output: Output
+    title: str = ""
+    family: str = "models"  # comparisons within a family are corrected together
     by_scope: bool = False  # whether it also gets figures for each domain and slice
 
-    def at(self, rows: Ints) -> "Run | None":
-        """The run on just these rows, if it covers them."""
-        if np.array_equal(rows, self.rows):
-            return self
-        places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
-        if not np.array_equal(self.rows[places], rows):
-            return None
-        return Run(self.title, self.family, rows, self.truth[places], take(self.output, places))
+    def __getitem__(self, places: Ints | Mask) -> "Predictions":
+        columns = (self.keys[places], self.folds[places], self.truth[places], self.output[places])
+        return Predictions(*columns, self.title, self.family)
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        keys, folds, truth = map(
+            np.concatenate, zip(*((p.keys, p.folds, p.truth) for p in parts), strict=True)
+        )
+        return cls(keys, folds, truth, Output.stacked([p.output for p in parts]))[np.argsort(keys)]
+
+    def paired_with(self, other: "Predictions") -> "Predictions | None":
+        """These predictions on just the other's rows, if they cover them with the same labels."""
+        places = np.searchsorted(self.keys, other.keys).clip(max=len(self.keys) - 1)
+        same_rows = np.array_equal(self.keys[places], other.keys)
+        return (
+            self[places] if same_rows and np.array_equal(self.truth[places], other.truth) else None
+        )
 
     def forecasts(self, positive: int | None) -> tuple[Mask, Floats]:
         """Whether each forecast, of the positive or the top class, came true; and its chance."""
@@ -109,29 +135,30 @@ class ModelCard:
     name: str
     title: str
     about: str
-    kind: Literal["baseline", "preset", "estimator", "predictions"]
+    kind: ModelKind
     cost: int
     notes: list[str] = field(default_factory=list)
     converged: bool = True
-    browser_data: str | None = None  # JSON, for linear models
+    weights_json: str | None = None  # of a linear model
+    options: list[str] = field(default_factory=list)  # those among its figures, as `settings`
     fitted_here: bool = True  # if not, only its maker knows whether it saw the test rows
 
 
 @dataclass(frozen=True)
 class DataCard:
     labels: dict[str, int]
-    classes: list[str]
-    positive: int | None
     reading: dict[str, Any]  # the [data] settings, with all that was inferred
-    split_origin: str
     notes: list[str]
     fingerprint: str
     tokeniser: dict[str, Any]
     copies_share_groups: bool  # unless that would have chained many groups into one
 
-    @property
-    def positive_label(self) -> str | None:
-        return None if self.positive is None else self.classes[self.positive]
+
+@dataclass(frozen=True)
+class SplitCard:
+    method: str
+    origin: str  # completes "The test set is"
+    folds: int
 
 
 class Finding(NamedTuple):
@@ -140,6 +167,8 @@ class Finding(NamedTuple):
     remedy: str = ""
     private: str = ""  # detail for the local copy alone
     reason: str = ""  # why the study accepts a failure
+    title: str = ""  # the check's, and so is `meaning`
+    meaning: str = ""
 
 
 class Example(NamedTuple):
@@ -180,18 +209,18 @@ class Verdict(NamedTuple):
         return low is not None and high is not None and -margin < low and high < margin
 
 
-@dataclass
+@dataclass(frozen=True)
 class Results:
     data: DataCard
+    target: Target
+    split: SplitCard
+    rows: Rows
     metric: str
     seed: int
     best: str | None
     subject: str
     models: dict[str, ModelCard]
-    truth: Ints
-    groups: Ints
-    lengths: Ints
-    runs: dict[str, Run]
+    predictions: dict[str, Predictions]
     scopes: dict[str, Scope]
     versions: dict[str, str]
     figures: dict[str, Figure] = field(default_factory=dict)
@@ -211,7 +240,7 @@ class Results:
         """The study's metric or, where the subject cannot have it, one that it does have."""
         if self.figures[f"{self.subject}.{self.metric}"].value is not None:
             return self.metric
-        return "auc" if self.runs[self.subject].output.predicted is None else "macro_f1"
+        return "auc" if self.predictions[self.subject].output.predicted is None else "macro_f1"
 
     def runs_backwards(self, name: str, metric: str) -> bool:
         """Whether the scores (by `auc`) or the labels (by `mcc`) are shown to be below chance."""
@@ -222,10 +251,14 @@ class Results:
         low = self.figures[f"{name}.{metric}"].low
         return low is not None and low > CHANCE[metric]
 
-    def sample(self, run: Run) -> Sample:
-        classes, rows = len(self.data.classes), run.rows
-        return Sample(run.truth, self.groups[rows], classes, self.data.positive, self.lengths[rows])
+    def sample(self, predictions: Predictions) -> Sample:
+        sample = self.rows.sample(self.rows.locate(predictions.keys), self.target)
+        return replace(sample, truth=predictions.truth)
 
-    def scoped(self, name: str, scope: str | None) -> Run | None:
-        run = self.runs[name]
-        return run if scope is None else run.at(run.rows[self.scopes[scope].scored[run.rows]])
+    def within(self, predictions: Predictions, scope: str | None) -> Predictions:
+        if not scope:
+            return predictions
+        return predictions[self.scopes[scope].scored[self.rows.locate(predictions.keys)]]
+
+    def scoped(self, name: str, scope: str | None) -> Predictions:
+        return self.within(self.predictions[name], scope)

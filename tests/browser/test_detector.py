@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 import onrecord
 from corpora import rows, write_study
-from onrecord.corpus.tokens import tokenise
-from onrecord.evaluation import Evaluation
+from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
+from onrecord.text.tokens import tokenise
 
 AWKWARD = [
     *(
@@ -51,7 +51,10 @@ TYPE_EACH = """async (rows) => {
     texts.forEach((text, place) => (boxes[place].value = text));
     delete output.dataset.label;
     boxes[0].dispatchEvent(new Event("input", { bubbles: true }));
-    while (!("label" in output.dataset)) await new Promise((done) => setTimeout(done));
+    for (const deadline = Date.now() + 20000; !("label" in output.dataset); ) {
+      if (Date.now() > deadline) throw new Error("The detector gave no answer.");
+      await new Promise((done) => setTimeout(done));
+    }
     answers.push([output.dataset.label, Number(output.dataset.probability)]);
   }
   return answers;
@@ -59,23 +62,26 @@ TYPE_EACH = """async (rows) => {
 
 
 def assert_parity(page, study, model, domain=None, count=200):
-    evaluation = Evaluation.of(Study.open(study), print)
-    corpus, output = evaluation.corpus, evaluation.entrant(model).output
+    evaluation = Evaluator.of(Study.open(study), print)
+    dataset, output = evaluation.setup.dataset, evaluation.evaluated(model).predictions.output
     page.select_option("#model", model)
-    places = range(len(corpus.test))
+    test = evaluation.setup.split.test
+    places = range(len(test))
     if domain:
         page.focus("textarea")
         page.select_option("#domain", label=domain)
         places = [
-            p for p in places if corpus.domain_names[corpus.texts.domains[corpus.test[p]]] == domain
+            p for p in places if dataset.domain_names[dataset.texts.domains[test[p]]] == domain
         ]
     assert len(places) >= count
     answers = page.evaluate(
-        TYPE_EACH, [list(corpus.texts.columns.row(int(corpus.test[p]))) for p in places[:count]]
+        TYPE_EACH, [list(dataset.texts.columns.row(int(test[p]))) for p in places[:count]]
     )
     for place, (label, probability) in zip(places, answers, strict=False):
-        reported = output.predicted[place] if corpus.positive is None else corpus.positive
-        assert label == corpus.classes[output.predicted[place]]
+        reported = (
+            output.predicted[place] if dataset.target.positive is None else dataset.target.positive
+        )
+        assert label == dataset.target.classes[output.predicted[place]]
         assert probability == pytest.approx(output.scores[place, reported], abs=1e-6)
 
 

@@ -170,14 +170,14 @@ def test_weights_are_searched_sorted_compared_and_downloaded(visit, root, study,
     expect(page.locator("#for bdi").first).to_have_text(strongest["Term"])
 
     run("split", study)
-    holders = [
+    document_frequency = [
         row["label"]
         for row in read_csv(study / "split/train.csv")
         if strongest["Term"] in row["text"].split()
     ]
     assert [int(strongest[f"Texts of “{label}”"]) for label in ("spam", "ham")] == [
-        holders.count("spam"),
-        holders.count("ham"),
+        document_frequency.count("spam"),
+        document_frequency.count("ham"),
     ]
 
     page.click("#columns button:text-is('Term')")

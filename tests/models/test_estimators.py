@@ -40,8 +40,8 @@ def entered(estimator, records, **options):
     """The estimator's entry, and the records of the test rows in the order of its answers."""
     study = evaluation(records, models={"mine": {"estimator": estimator} | options})
     by_id = {row["id"]: row for row in records}
-    tested = [by_id[id] for id in study.corpus.ids[study.corpus.test]]
-    return study.entrant("mine"), tested
+    tested = [by_id[id] for id in study.setup.dataset.ids[study.setup.split.test]]
+    return study.evaluated("mine"), tested
 
 
 ROWS = with_split(rows(280, shares=[2, 1]))
@@ -118,17 +118,19 @@ def test_what_a_clone_remembers_is_refused(leaky):
     "honest", [fitted_on(ROWS, pipeline()), Wrapper(pipeline())], ids=["reset", "wrapper"]
 )
 def test_an_estimator_that_starts_afresh_is_fitted_here(honest):
-    entrant, tested = entered(honest, ROWS)
+    evaluated, tested = entered(honest, ROWS)
     expected = fitted_on(ROWS[80:], pipeline()).predict(column(tested, "text"))
-    assert entrant.card.fitted_here
-    assert entrant.output.predicted.tolist() == (expected == "spam").tolist()
+    assert evaluated.card.fitted_here
+    assert evaluated.predictions.output.predicted.tolist() == (expected == "spam").tolist()
 
 
 def test_a_frozen_estimator_declared_unseen_is_scored_as_it_is():
     model = fitted_on(rows(200, seed=1), pipeline())
-    entrant, tested = entered(FrozenEstimator(model), ROWS, never_trained_on_this_data=True)
-    assert not entrant.card.fitted_here
-    assert entrant.output.scores == pytest.approx(model.predict_proba(column(tested, "text")))
+    evaluated, tested = entered(FrozenEstimator(model), ROWS, never_trained_on_this_data=True)
+    assert not evaluated.card.fitted_here
+    assert evaluated.predictions.output.scores == pytest.approx(
+        model.predict_proba(column(tested, "text"))
+    )
 
 
 def test_a_rule_is_not_said_to_be_fitted_here_and_an_empty_memory_is():
@@ -150,7 +152,7 @@ def test_a_rule_is_not_said_to_be_fitted_here_and_an_empty_memory_is():
 def test_scores_for_pairs_of_classes_are_not_taken_for_the_classes(wrap, labels):
     records = with_split(rows(240, labels, signal=0.4))
     by_pair, by_class = (
-        entered(pipeline(wrap(SVC(decision_function_shape=shape))), records)[0].output
+        entered(pipeline(wrap(SVC(decision_function_shape=shape))), records)[0].predictions.output
         for shape in ("ovo", "ovr")
     )
     assert by_pair.scores == pytest.approx(by_class.scores)
@@ -194,10 +196,10 @@ class NumbersOnly(ClassifierMixin, BaseEstimator):
 )
 def test_labels_come_in_the_form_that_the_estimator_takes(last, labels):
     records = with_split(rows(240, labels))
-    entrant, tested = entered(pipeline(last), records)
+    evaluated, tested = entered(pipeline(last), records)
     reference = LogisticRegression(C=10, class_weight=getattr(last, "class_weight", None))
     chances = fitted_on(records[80:], pipeline(reference)).predict_proba(column(tested, "text"))
-    assert entrant.output.scores == pytest.approx(chances, abs=1e-4)
+    assert evaluated.predictions.output.scores == pytest.approx(chances, abs=1e-4)
 
 
 def test_weights_for_a_class_that_does_not_exist_are_not_given_to_another():
@@ -230,12 +232,12 @@ def lowered(frame):
 )
 def test_a_pipeline_gets_the_other_columns_with_their_types_and_never_the_label(first):
     records, model = with_stars(ROWS), make_pipeline(first, LogisticRegression())
-    entrant, tested = entered(model, records)
+    evaluated, tested = entered(model, records)
     train, test = (
         pd.DataFrame(part)[["text", "stars", "price"]] for part in (records[80:], tested)
     )
     chances = clone(model).fit(train, column(records[80:], "label")).predict_proba(test)
-    assert entrant.output.scores == pytest.approx(chances, abs=1e-4)
+    assert evaluated.predictions.output.scores == pytest.approx(chances, abs=1e-4)
 
 
 def test_new_rows_bring_their_other_columns(tmp_path):

@@ -33,10 +33,10 @@ def planted(seed, script, columns=("text",)):
     sources = [rows(300, seed=seed + number) for number in range(len(columns))]
     texts = [[[spell(word) for word in row["text"].split()] for row in part] for part in sources]
     secrets, unused = [], draw.sample(range(300), 300)
-    for holders in (3, 4, 7, 20, 60):
+    for document_frequency in (3, 4, 7, 20, 60):
         passage = [secret(draw) for _ in range(draw.choice([4, 5, 12]))]
         secrets += passage
-        for _ in range(holders):
+        for _ in range(document_frequency):
             words = draw.choice(texts)[unused.pop()]
             place = draw.choice([0, len(words), draw.randrange(len(words))])
             words[place:place] = passage
@@ -49,7 +49,7 @@ def planted(seed, script, columns=("text",)):
 
 def published_terms(frame, models, **data):
     study = evaluation(frame, models=models, data=data)
-    members = [json.loads(study.entrant(name).card.browser_data)[0] for name in models]
+    members = [json.loads(study.evaluated(name).card.weights_json)[0] for name in models]
     return [term for member in members for block in member["blocks"] for term in block["names"]]
 
 

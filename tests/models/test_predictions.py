@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from corpora import evaluation, rows, write_csv
 from onrecord.errors import InputError
-from onrecord.experiments.outside import enter_predictions
+from onrecord.evaluation.evaluated import evaluate_file
 
 ROWS = rows(200, shares=[1, 2])  # ham is the rarer class, so it is taken as the positive one
 TRUTH = np.array([row["label"] for row in ROWS])
@@ -33,7 +33,7 @@ def study_of(folder, columns, records=ROWS, positive=None, **options):
 
 def entered(*arguments, **options):
     study = study_of(*arguments, **options)
-    return enter_predictions(study.study, "theirs", study.corpus), study.corpus.truth
+    return evaluate_file(study.study, "theirs", study.setup), study.setup.dataset.truth
 
 
 @pytest.mark.parametrize("positive", [None, "ham", "spam"])
@@ -66,14 +66,14 @@ def entered(*arguments, **options):
 def test_a_score_is_read_for_the_right_class_and_says_so(
     tmp_path, positive, columns, options, told
 ):
-    entrant, truth = entered(tmp_path, columns, positive=positive, **options)
-    scores, predicted = entrant.output.scores, entrant.output.predicted
+    evaluated, truth = entered(tmp_path, columns, positive=positive, **options)
+    scores, predicted = evaluated.predictions.output.scores, evaluated.predictions.output.predicted
     for label in (0, 1):
         assert metrics.roc_auc_score(truth == label, scores[:, label]) == pytest.approx(
             AUC, abs=1e-3
         )
     assert metrics.accuracy_score(truth, predicted) == ACCURACY
-    assert told in " ".join(entrant.card.notes)
+    assert told in " ".join(evaluated.card.notes)
 
 
 NEARLY_TRUTH = np.where(np.arange(200) < 2, np.where(TRUTH == "ham", "spam", "ham"), TRUTH)
@@ -101,8 +101,8 @@ def test_two_readings_are_a_question(tmp_path, columns, question):
 
 def test_a_perfect_system_is_believed(tmp_path):
     columns = {"label": TRUTH, "score": SURE, "model": ["v2"] * 200, "text": TEXTS}
-    entrant, truth = entered(tmp_path, columns)
-    assert np.array_equal(entrant.output.predicted, truth)
+    evaluated, truth = entered(tmp_path, columns)
+    assert np.array_equal(evaluated.predictions.output.predicted, truth)
 
 
 def test_scores_with_no_threshold_give_ranking_figures_only(tmp_path):
@@ -124,6 +124,6 @@ def test_a_declared_class_is_obeyed_and_its_score_called_backwards(tmp_path):
 def test_a_confidence_among_three_classes_invents_no_scores(tmp_path):
     records = rows(200, labels="abc")
     said = ["a" if n % 5 == 0 else row["label"] for n, row in enumerate(records)]
-    entrant, _ = entered(tmp_path, {"label": said, "score": SURE}, records)
-    assert entrant.output.scores is None
-    assert "“score” was not used" in entrant.card.notes[0]
+    evaluated, _ = entered(tmp_path, {"label": said, "score": SURE}, records)
+    assert evaluated.predictions.output.scores is None
+    assert "“score” was not used" in evaluated.card.notes[0]

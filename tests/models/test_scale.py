@@ -62,8 +62,13 @@ def test_a_missing_scheduler_is_a_clear_error(tmp_path):
 
 def test_a_sharded_fit_ranks_like_a_whole_one_and_says_so(monkeypatch):
     records = rows(2000, signal=0.15)
-    whole = evaluation(records).entrant("tfidf_svm")
+    whole = evaluation(records).evaluated("tfidf_svm")
     monkeypatch.setattr(fitting, "SHARD_TOKENS", 20_000)
-    sharded = evaluation(records).entrant("tfidf_svm")
+    sharded = evaluation(records).evaluated("tfidf_svm")
     assert "mean of fits on 3 parts" in sharded.card.notes[0]
-    assert np.corrcoef(whole.output.scores[:, 1], sharded.output.scores[:, 1])[0, 1] > 0.97
+    assert (
+        np.corrcoef(whole.predictions.output.scores[:, 1], sharded.predictions.output.scores[:, 1])[
+            0, 1
+        ]
+        > 0.97
+    )

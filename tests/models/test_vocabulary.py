@@ -9,8 +9,8 @@ from onrecord.errors import InputError
 
 
 def terms_by_block(preset, **options):
-    card = evaluation(rows(200), models={preset: options}).entrant(preset).card
-    return [block["names"] for block in json.loads(card.browser_data)[0]["blocks"]]
+    card = evaluation(rows(200), models={preset: options}).evaluated(preset).card
+    return [block["names"] for block in json.loads(card.weights_json)[0]["blocks"]]
 
 
 @pytest.mark.parametrize("most", [1, 50, 51])
@@ -30,7 +30,7 @@ def test_ngrams_limits_words_and_leaves_characters():
 )
 def test_an_option_that_would_do_nothing_is_refused(preset, option):
     with pytest.raises(InputError, match=f"no option '{option}'"):
-        evaluation(rows(200), models={preset: {option: 2}}).entrant(preset)
+        evaluation(rows(200), models={preset: {option: 2}}).evaluated(preset)
 
 
 @pytest.mark.parametrize("preset", ["tfidf_svm", "knn", "cnn"])
@@ -38,13 +38,15 @@ def test_a_model_with_no_terms_is_called_a_majority_guess(preset):
     records = [
         {"text": f"a{n} b{n} c{n}", "label": "spam" if n % 3 == 0 else "ham"} for n in range(150)
     ]
-    entrant = evaluation(records, models={preset: {}}, metric="balanced_accuracy").entrant(preset)
-    assert not entrant.output.predicted.any()
-    assert entrant.card.title.endswith("(only a majority guess)")
-    assert entrant.card.about == "Always gives the commonest label."
-    assert "only a majority guess" in entrant.card.notes[0]
+    evaluated = evaluation(records, models={preset: {}}, metric="balanced_accuracy").evaluated(
+        preset
+    )
+    assert not evaluated.predictions.output.predicted.any()
+    assert evaluated.card.title.endswith("(only a majority guess)")
+    assert evaluated.card.about == "Always gives the commonest label."
+    assert "only a majority guess" in evaluated.card.notes[0]
 
 
 def test_a_model_with_terms_is_not():
-    card = evaluation(rows(200)).entrant("tfidf_svm").card
+    card = evaluation(rows(200)).evaluated("tfidf_svm").card
     assert (card.title, card.notes) == ("TF-IDF SVM", [])

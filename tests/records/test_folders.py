@@ -3,7 +3,7 @@
 import pytest
 
 import onrecord
-from onrecord.commands.new import new_record
+from onrecord.cli.new import new_record
 from onrecord.errors import InputError
 from onrecord.records.document import read_document
 from onrecord.records.names import record_files

@@ -85,7 +85,8 @@ def test_paired_accuracy_on_single_rows_is_mcnemars_test():
 
     results = evaluation(rows(500), metric="accuracy").results()
     ours, theirs = (
-        run.output.predicted == run.truth for run in map(results.runs.get, ("tfidf_svm", "length"))
+        run.output.predicted == run.truth
+        for run in map(results.predictions.get, ("tfidf_svm", "length"))
     )
     expected = binomtest(int(np.sum(ours & ~theirs)), int(np.sum(ours != theirs))).pvalue
     assert results.verdicts["tfidf_svm", "length"].difference.p == pytest.approx(expected)

@@ -12,7 +12,7 @@ import pytest
 
 import onrecord
 from corpora import files_in, onrecord_process, results_of, rows, write_study
-from onrecord.commands.serve import Preview
+from onrecord.cli.serve import Preview
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="it needs links and file modes")
 

@@ -8,8 +8,9 @@ import pytest
 from scipy.stats import binomtest
 
 from corpora import WORDS, evaluation, rows, write_csv
-from onrecord.analysis.weakest import exact_limits
 from onrecord.cache import Cache
+from onrecord.cli.terminal import reading
+from onrecord.evaluation.weakest import exact_limits
 from onrecord.records.document import Document
 from onrecord.records.figures import Figures
 from onrecord.records.language import Language
@@ -18,7 +19,6 @@ from onrecord.records.record import linked_records
 from onrecord.site.drafting import draft_first_record
 from onrecord.site.pages import Site
 from onrecord.site.plots import Plot, canvas
-from onrecord.terminal import reading
 
 
 def split(records, test_rows):

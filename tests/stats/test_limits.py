@@ -6,8 +6,9 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from onrecord.stats.metrics import estimate, point
+from onrecord.stats.metrics import point
 from onrecord.stats.proportions import wilson
+from onrecord.stats.scoring import estimate
 from onrecord.stats.values import Output, Sample
 
 LOW_FPR = "recall_at_1pct_fpr"

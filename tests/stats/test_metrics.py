@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn import metrics as sk
 
-from onrecord.stats.metrics import OVERALL, Scorer, difference, estimate, estimates, measure, point
+from onrecord.stats.metrics import METRICS, measure, point
+from onrecord.stats.scoring import Scorer, difference, estimate, estimates
 from onrecord.stats.values import Output, Sample
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
+
+OVERALL = [name for name, metric in METRICS.items() if metric.can_lead]
 
 
 def draw(n=300, classes=2, seed=0, skills=(1.5, 1.0)):

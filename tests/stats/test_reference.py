@@ -9,8 +9,9 @@ import pytest
 from scipy.stats import norm
 
 from onrecord.stats.groups import Grouping
-from onrecord.stats.metrics import difference, estimate, measure, point
+from onrecord.stats.metrics import measure, point
 from onrecord.stats.proportions import mcnemar, wilson
+from onrecord.stats.scoring import difference, estimate
 from onrecord.stats.values import Z95, Output, Sample
 from onrecord.stats.verdicts import holm
 

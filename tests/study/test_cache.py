@@ -7,7 +7,7 @@ import pytest
 import onrecord
 from corpora import files_in, read_csv, results_of, rows, write_csv, write_study
 from onrecord import cache
-from onrecord.evaluation import Evaluation
+from onrecord.evaluator import Evaluator
 from onrecord.study import fingerprint
 from onrecord.study.study import Study
 
@@ -91,10 +91,10 @@ def test_the_cache_sees_through_linked_class_folders(tmp_path):
     for count in (40, 50):
         for row in rows(count):
             (tmp_path / "store" / row["label"] / f"{row['id']}.txt").write_text(row["text"])
-        assert len(Evaluation.of(Study.open(study), print).corpus.ids) == count
-    before = fingerprint.corpus_key(Study.open(study))
+        assert len(Evaluator.of(Study.open(study), print).setup.dataset.ids) == count
+    before = fingerprint.dataset_key(Study.open(study))
     (tmp_path / "store/ham" / os.fsdecode(b"caf\xe9.txt")).write_text("one more")
-    assert fingerprint.corpus_key(Study.open(study)) != before
+    assert fingerprint.dataset_key(Study.open(study)) != before
 
 
 def test_a_damaged_cache_is_rebuilt(run, study):

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from onrecord.arrays import Floats, Ints
-from onrecord.models.declaration import ABSENT
+from onrecord.models.spec import ABSENT
 
 LEAST_SLOPE = 1e-3  # a score that is worse than useless is flattened, never flipped
 

@@ -6,19 +6,20 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from onrecord.corpus.corpus import Corpus
+from onrecord.arrays import Ints
+from onrecord.data.dataset import Dataset
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.features.encoder import Block
-from onrecord.features.sequences import Sequences
-from onrecord.features.terms import Terms
 from onrecord.glossary import BASELINES
 from onrecord.models import neural
-from onrecord.models.declaration import Declaration
-from onrecord.models.estimators import EstimatorOptions, declare_estimator
+from onrecord.models.estimators import EstimatorOptions, estimator_spec
 from onrecord.models.presets import PRESETS
+from onrecord.models.spec import ModelSpec
 from onrecord.study.own_code import import_object
-from onrecord.study.settings import Model, Section
+from onrecord.study.settings import ModelSettings, Section
 from onrecord.study.study import Study, parse_section
+from onrecord.text.encoder import Block
+from onrecord.text.sequences import Sequences
+from onrecord.text.terms import Terms
 from onrecord.wording import counted
 
 LARGE_TOKENS = 1_000_000  # past this many training tokens, characters add time and little else
@@ -50,77 +51,77 @@ class Options(Section):
     frozen: bool | None = None
 
 
-def default_models(corpus: Corpus) -> list[str]:
+def default_models(dataset: Dataset, train: Ints) -> list[str]:
     """Chosen on the validation rows of public corpora; docs/models.md has the figures."""
-    tokens = corpus.texts.tokens
+    tokens = dataset.texts.tokens
     pairs = ["pair_logreg"] if tokens.texts_per_row == 2 else []
-    if tokens.lengths[corpus.train].sum() > LARGE_TOKENS:
+    if tokens.lengths[train].sum() > LARGE_TOKENS:
         return ["tfidf_svm", "tfidf_nbsvm", *pairs]
-    if corpus.settings.tokens == "ids":
+    if dataset.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
-    if len(corpus.classes) == 2 and not pairs:
+    if len(dataset.target.classes) == 2 and not pairs:
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", "wordchar_nbsvm"]
     return ["tfidf_svm", "nbsvm", "wordchar_svm", *pairs]
 
 
-def declare_models(study: Study, corpus: Corpus) -> dict[str, Declaration]:
+def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelSpec]:
     named = {n: model for n, model in study.settings.models.items() if model.predictions is None}
-    if not len(corpus.train):
+    if not len(train):
         if trained := [name for name in named if name not in BASELINES]:
             raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")
         return {name: PRESETS[name] for name in ("majority", "chance")}
     chosen = any(m.estimator is None and name not in BASELINES for name, m in named.items())
-    defaults = [] if chosen else default_models(corpus)
-    models = {name: Model() for name in [*BASELINES, *defaults]} | named
+    defaults = [] if chosen else default_models(dataset, train)
+    models = {name: ModelSettings() for name in [*BASELINES, *defaults]} | named
     outside = study.settings.models.keys() - named.keys()
-    return {n: declare(n, model, study, corpus) for n, model in models.items() if n not in outside}
+    return {n: spec_of(n, model, study, dataset) for n, model in models.items() if n not in outside}
 
 
-def declare(name: str, model: Model, study: Study, corpus: Corpus) -> Declaration:
+def spec_of(name: str, model: ModelSettings, study: Study, dataset: Dataset) -> ModelSpec:
     where, given = f"[models.{name}]", model.model_extra or {}
     if model.estimator is not None:
         is_path = isinstance(model.estimator, str)
         estimator = import_object(model.estimator) if is_path else model.estimator
         settings = parse_section(EstimatorOptions, given, where)
-        declared = declare_estimator(name, estimator, settings, corpus)
+        spec = estimator_spec(name, estimator, settings, dataset)
     elif (preset := model.preset or name) in PRESETS:
-        check_available(preset, corpus)
+        check_available(preset, dataset)
         options = parse_section(Options, given, where).model_dump(exclude_none=True)
         if "vectors" in options:
             options["vectors"] = str(study.path(options["vectors"]))
             if not study.path(given["vectors"]).is_file():
                 raise InputError(f"{where}: the vectors {options['vectors']} do not exist.")
-        declared = with_options(PRESETS[preset], options, where)
+        spec = with_options(PRESETS[preset], options, where)
         if preset != name:
-            declared = replace(declared, title=f"{declared.title} ({name})")
+            spec = replace(spec, title=f"{spec.title} ({name})")
     else:
         raise InputError(f"{where}: there is no model {preset!r}. {suggestion(preset, PRESETS)}")
 
-    if model.balance and model.balance not in (*declared.balances, declared.balance):
-        allowed = f"only {listed(declared.balances)}" if declared.balances else "no `balance`"
+    if model.balance and model.balance not in (*spec.balances, spec.balance):
+        allowed = f"only {listed(spec.balances)}" if spec.balances else "no `balance`"
         raise InputError(f"{where}: this model takes {allowed}.")
-    if model.per_domain and not corpus.domain_names:
+    if model.per_domain and not dataset.domain_names:
         raise InputError(f"{where}: `per_domain` needs a `domain` under [data].")
     return replace(
-        declared,
-        title=model.title or declared.title,
-        balance=model.balance or declared.balance,
+        spec,
+        title=model.title or spec.title,
+        balance=model.balance or spec.balance,
         per_domain=model.per_domain,
     )
 
 
-def check_available(preset: str, corpus: Corpus) -> None:
+def check_available(preset: str, dataset: Dataset) -> None:
     is_neural = PRESETS[preset].learn in (neural.sequence_cnn, neural.folded_cnn)
     if is_neural and not (find_spec("jax") and find_spec("optax")):
         raise InputError(
             f"The model {preset} needs the extra `neural`. "
             'In a copy of onrecord, run: pip install ".[neural]"'
         )
-    if preset == "pair_logreg" and corpus.texts.tokens.texts_per_row != 2:
+    if preset == "pair_logreg" and dataset.texts.tokens.texts_per_row != 2:
         raise InputError("The model pair_logreg compares two texts. Give --text exactly twice.")
 
 
-def with_options(preset: Declaration, options: dict[str, Any], where: str) -> Declaration:
+def with_options(preset: ModelSpec, options: dict[str, Any], where: str) -> ModelSpec:
     """An option that the study sets is never tuned."""
     allowed = {"max_rows", *preset.options, *preset.tuned}
     allowed.update(option for block in preset.features for option in options_of(block))

@@ -12,10 +12,10 @@ from sklearn.ensemble import StackingClassifier
 
 from onrecord.arrays import Floats, Ints
 from onrecord.errors import InputError
-from onrecord.models.declaration import Lesson
 from onrecord.models.estimator_inputs import Form, encoded_labels, natural_labels
 from onrecord.models.estimator_parts import components, estimators_within, is_fitted, state_of
 from onrecord.models.linear import two_sided
+from onrecord.models.spec import TrainingSet
 
 TRIAL_ROWS = 10
 
@@ -36,19 +36,19 @@ def clone_of(estimator: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class UserEstimator:
     name: str
     estimator: Any
     forms: tuple[Form, ...]
     is_pretrained: bool
 
-    def __call__(self, lesson: Lesson) -> "FittedEstimator":
+    def __call__(self, training: TrainingSet) -> "FittedEstimator":
         """No estimator says which form of rows and labels it takes, so each is offered in turn."""
         failures: dict[str, InputError] = {}
         for form in self.forms:
-            for labels in self.labellings(lesson.labels):
+            for labels in self.labellings(training.labels):
                 try:
-                    return self.fit(lesson, form, labels)
+                    return self.fit(training, form, labels)
                 except InputError as error:
                     failures.setdefault(form.title, error)
         lines = [f"{error} (given {title})" for title, error in failures.items()]
@@ -63,16 +63,16 @@ class Recipe:
         if encoded_labels(labels) != labels and not names_classes:
             yield encoded_labels(labels)
 
-    def fit(self, lesson: Lesson, form: Form, labels: list[Any]) -> "FittedEstimator":
+    def fit(self, training: TrainingSet, form: Form, labels: list[Any]) -> "FittedEstimator":
         estimator = guarded(self.name, clone_of, self.estimator)
         for part in components(estimator):
             if getattr(part, "random_state", 0) is None and not is_fitted(part):
-                part.random_state = lesson.seed
-        guarded(self.name, estimator.fit, form(lesson.inputs), np.array(labels)[lesson.truth])
+                part.random_state = training.seed
+        guarded(self.name, estimator.fit, form(training.inputs), np.array(labels)[training.truth])
         fitted = FittedEstimator(self.name, estimator, form, labels)
         if self.is_pretrained:
             # Its `fit` may do nothing, and then only `predict` can object to the form.
-            fitted.labels(lesson.inputs[:TRIAL_ROWS])
+            fitted.labels(training.inputs[:TRIAL_ROWS])
         return fitted
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from onrecord.corpus.labels import INTEGER
+from onrecord.data.labels import INTEGER
 from onrecord.errors import InputError
 
 MISSING = ["NA", "N/A", "NaN", "nan", "null"]

@@ -8,13 +8,10 @@ import polars as pl
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import get_tags
 
-from onrecord.corpus.corpus import Corpus
+from onrecord.data.dataset import Dataset
 from onrecord.errors import InputError
-from onrecord.features.sequences import RawColumns
-from onrecord.features.terms import Terms
 from onrecord.models import estimator_parts as parts
-from onrecord.models.declaration import Declaration
-from onrecord.models.estimator_fitting import TRIAL_ROWS, Recipe, clone_of, guarded
+from onrecord.models.estimator_fitting import TRIAL_ROWS, UserEstimator, clone_of, guarded
 from onrecord.models.estimator_inputs import (
     Form,
     Matrix,
@@ -23,7 +20,10 @@ from onrecord.models.estimator_inputs import (
     TextList,
     types_of,
 )
+from onrecord.models.spec import ModelSpec
 from onrecord.study.settings import Section
+from onrecord.text.sequences import RawColumns
+from onrecord.text.terms import Terms
 
 MAY_READ_TEXT = ("Vectorizer", "FunctionTransformer")
 DENSE_TERMS = 2_000
@@ -34,19 +34,19 @@ class EstimatorOptions(Section):
     never_trained_on_this_data: bool = False
 
 
-def declare_estimator(
-    name: str, estimator: Any, options: EstimatorOptions, corpus: Corpus
-) -> Declaration:
+def estimator_spec(
+    name: str, estimator: Any, options: EstimatorOptions, dataset: Dataset
+) -> ModelSpec:
     if isinstance(estimator, type) or (callable(estimator) and not hasattr(estimator, "fit")):
         estimator = guarded(name, estimator)
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise InputError(f"The estimator {name} needs the methods fit and predict.")
-    block, forms = inputs_for(estimator, options.input, corpus)
+    block, forms = inputs_for(estimator, options.input, dataset)
 
     # What is fitted on each fold is a clone, so only what a clone remembers can leak.
     fresh = guarded(name, clone_of, estimator)
     fitted = guarded(name, fitted_step, fresh)
-    answers = isinstance(block, RawColumns) and answers_unfitted(fresh, block, forms, corpus)
+    answers = isinstance(block, RawColumns) and answers_unfitted(fresh, block, forms, dataset)
     if (fitted or (answers and parts.holds_data(fresh))) and not options.never_trained_on_this_data:
         cause = f"holds a fitted {fitted}" if fitted else "tells texts apart before it is fitted"
         raise InputError(
@@ -58,11 +58,11 @@ def declare_estimator(
     steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
     kinds = " then ".join(type(step).__name__ for step in steps)
     features = ", on TF-IDF word n-grams" if isinstance(block, Terms) else ""
-    return Declaration(
+    return ModelSpec(
         title=name,
         about=f"The study's own {kinds}{features}.",
         features=(block,),
-        learn=Recipe(name, estimator, forms, is_pretrained),
+        learn=UserEstimator(name, estimator, forms, is_pretrained),
         balances=(),
         decides_itself=True,
         fitted_here=not is_pretrained,
@@ -71,7 +71,7 @@ def declare_estimator(
 
 
 def inputs_for(
-    estimator: Any, reads: str | None, corpus: Corpus
+    estimator: Any, reads: str | None, dataset: Dataset
 ) -> tuple[Terms | RawColumns, tuple[Form, ...]]:
     """Its features, and the forms in which to offer them, the likeliest first."""
     selectors = [p for p in parts.components(estimator) if isinstance(p, ColumnTransformer)]
@@ -80,7 +80,7 @@ def inputs_for(
         if has_tags and get_tags(estimator).input_tags.sparse:
             return Terms(orders=(1, 2)), (Matrix(is_dense=False),)
         return Terms(orders=(1, 2), limit=DENSE_TERMS), (Matrix(is_dense=True),)
-    texts = TextList(tuple(corpus.texts.columns.columns))
+    texts = TextList(tuple(dataset.texts.columns.columns))
     if reads == "text":
         return RawColumns(), (texts,)
     named = {
@@ -89,7 +89,7 @@ def inputs_for(
         for *_, columns in selector.transformers
         for column in np.ravel(columns).astype(str)
     }
-    others = [c for c in corpus.others if c.name in named or not restates_label(c, corpus)]
+    others = [c for c in dataset.texts.others if c.name in named or not restates_label(c, dataset)]
     block, types = RawColumns(tuple(c.name for c in others)), types_of(pl.DataFrame(others))
     forms: list[Form] = [] if reads == "columns" or selectors else [texts]
     forms.append(PolarsFrame(types))
@@ -106,10 +106,10 @@ def wants_numbers(estimator: Any) -> bool:
     )
 
 
-def restates_label(column: pl.Series, corpus: Corpus) -> bool:
+def restates_label(column: pl.Series, dataset: Dataset) -> bool:
     """Whether it has one value for each class, as a label's number or name does."""
-    pairs = pl.DataFrame({"value": column, "label": corpus.truth})
-    return pairs.n_unique() == column.n_unique() == len(corpus.classes)
+    pairs = pl.DataFrame({"value": column, "label": dataset.truth})
+    return pairs.n_unique() == column.n_unique() == len(dataset.target.classes)
 
 
 def fitted_step(estimator: Any) -> str | None:
@@ -118,10 +118,10 @@ def fitted_step(estimator: Any) -> str | None:
 
 
 def answers_unfitted(
-    estimator: Any, block: RawColumns, forms: tuple[Form, ...], corpus: Corpus
+    estimator: Any, block: RawColumns, forms: tuple[Form, ...], dataset: Dataset
 ) -> bool:
-    by_class = (corpus.test[corpus.truth[corpus.test] == k] for k in range(len(corpus.classes)))
-    inputs = block.select(corpus.texts, np.concatenate([rows[:TRIAL_ROWS] for rows in by_class]))
+    by_class = (np.flatnonzero(dataset.truth == k) for k in range(len(dataset.target.classes)))
+    inputs = block.select(dataset.texts, np.concatenate([rows[:TRIAL_ROWS] for rows in by_class]))
     for form in forms:
         try:
             return len(np.unique(estimator.predict(form(inputs)))) > 1

@@ -12,13 +12,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_sample_weight
 
 from onrecord.arrays import Floats, Ints
-from onrecord.features.encoder import Encoder
-from onrecord.features.sequences import FittedSequences, Sequences
-from onrecord.features.store import Store
-from onrecord.features.terms import Terms
 from onrecord.models import guessing
-from onrecord.models.declaration import ABSENT, Classifier, Declaration, Lesson
 from onrecord.models.linear import LINEAR_LEARNERS, mean
+from onrecord.models.spec import ABSENT, Classifier, ModelSpec, TrainingSet
+from onrecord.text.encoder import Encoder
+from onrecord.text.sequences import FittedSequences, Sequences
+from onrecord.text.store import FeatureStore
+from onrecord.text.terms import Terms
 
 SCORING_ROWS = 20_000
 SHARD_TOKENS = 15_000_000
@@ -28,7 +28,7 @@ SHARD_TOKENS = 15_000_000
 class Task:
     """What every fit of a study has in common."""
 
-    store: Store
+    store: FeatureStore
     truth: Ints
     classes: list[str]
     seed: int
@@ -54,11 +54,11 @@ class Fit:
     def is_guess(self) -> bool:
         return isinstance(self.classifier, guessing.Guess)
 
-    def encode(self, store: Store, rows: Ints) -> Iterator[Any]:
+    def encode(self, store: FeatureStore, rows: Ints) -> Iterator[Any]:
         for start in range(0, len(rows), SCORING_ROWS):
             yield self.encoder.transform(store, rows[start : start + SCORING_ROWS])
 
-    def judge(self, inputs: Any) -> tuple[Floats, Ints]:
+    def score(self, inputs: Any) -> tuple[Floats, Ints]:
         """A score for every class, and the label that the classifier itself would give."""
         found = self.classifier.scores(inputs)
         scores = np.full((len(found), self.classes), ABSENT)
@@ -67,9 +67,9 @@ class Fit:
         return scores, self.present[own_rule(inputs) if own_rule else found.argmax(axis=1)]
 
 
-def judge_rows(fits: Sequence[Fit], store: Store, rows: Ints) -> list[tuple[Floats, Ints]]:
+def score_rows(fits: Sequence[Fit], store: FeatureStore, rows: Ints) -> list[tuple[Floats, Ints]]:
     """For fits that share an encoder, which then runs once."""
-    batches = [[fit.judge(inputs) for fit in fits] for inputs in fits[0].encode(store, rows)]
+    batches = [[fit.score(inputs) for fit in fits] for inputs in fits[0].encode(store, rows)]
     return [
         (np.vstack([scores for scores, _ in parts]), np.concatenate([own for _, own in parts]))
         for parts in zip(*batches, strict=True)
@@ -78,7 +78,7 @@ def judge_rows(fits: Sequence[Fit], store: Store, rows: Ints) -> list[tuple[Floa
 
 def fit(
     task: Task,
-    model: Declaration,
+    model: ModelSpec,
     rows: Ints,
     candidates: Sequence[Mapping[str, Any]] = ({},),
     stop_rows: Ints | None = None,
@@ -90,28 +90,28 @@ def fit(
     encoder = Encoder.fit(model.features, task.store, rows, truth)
     by_shard = []
     for shard in shards(task, model, rows):
-        lesson = prepare(task, encoder, shard, present, stop_rows)
-        by_shard.append([learn(model, lesson, options) for options in candidates])
-    learning = sum(attempt.seconds for attempts in by_shard for attempt in attempts)
+        training = prepare(task, encoder, shard, present, stop_rows)
+        by_shard.append([learn(model, training, options) for options in candidates])
+    learning = sum(timed.seconds for timed_fits in by_shard for timed in timed_fits)
     preparing = time.perf_counter() - started - learning
     return [
         Fit(
             encoder,
-            attempts[0].classifier
-            if len(attempts) == 1
-            else mean([a.classifier for a in attempts]),
+            timed_fits[0].classifier
+            if len(timed_fits) == 1
+            else mean([a.classifier for a in timed_fits]),
             present,
             len(task.classes),
             len(rows),
-            len(attempts),
-            all(attempt.converged for attempt in attempts),
-            preparing + sum(attempt.seconds for attempt in attempts),
+            len(timed_fits),
+            all(timed.converged for timed in timed_fits),
+            preparing + sum(timed.seconds for timed in timed_fits),
         )
-        for attempts in zip(*by_shard, strict=True)
+        for timed_fits in zip(*by_shard, strict=True)
     ]
 
 
-def shards(task: Task, model: Declaration, rows: Ints) -> list[Ints]:
+def shards(task: Task, model: ModelSpec, rows: Ints) -> list[Ints]:
     """Solvers copy their input, so a huge linear fit is the mean of fits on parts of the rows."""
     count = math.ceil(task.store.texts.tokens.lengths[rows].sum() / SHARD_TOKENS)
     if count < 2 or model.learn not in LINEAR_LEARNERS or not isinstance(model.features[0], Terms):
@@ -123,13 +123,13 @@ def shards(task: Task, model: Declaration, rows: Ints) -> list[Ints]:
 
 def prepare(
     task: Task, encoder: Encoder, rows: Ints, present: Ints, stop_rows: Ints | None
-) -> Lesson:
+) -> TrainingSet:
     def encoded(rows: Ints) -> tuple[Any, Ints]:
         rows = rows[np.isin(task.truth[rows], present)]
         return encoder.transform(task.store, rows), np.searchsorted(present, task.truth[rows])
 
     sequences = [block for block in encoder.blocks if isinstance(block, FittedSequences)]
-    return Lesson(
+    return TrainingSet(
         *encoded(rows),
         weights=None,
         labels=[task.classes[label] for label in present],
@@ -139,26 +139,26 @@ def prepare(
     )
 
 
-class Attempt(NamedTuple):
+class TimedFit(NamedTuple):
     classifier: Any
     converged: bool
     seconds: float
 
 
-def learn(model: Declaration, lesson: Lesson, options: Mapping[str, Any]) -> Attempt:
+def learn(model: ModelSpec, training: TrainingSet, options: Mapping[str, Any]) -> TimedFit:
     started = time.perf_counter()
     reads_sequences = any(isinstance(block, Sequences) for block in model.features)
-    width = len(lesson.words) if reads_sequences else lesson.inputs.shape[1]
+    width = len(training.words) if reads_sequences else training.inputs.shape[1]
     lacks_features = model.features and width == 0
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         classifier = (
-            guessing.commonest(lesson)
-            if lacks_features or len(lesson.labels) < 2
-            else model.learn(rebalanced(lesson, model.balance), **{**model.options, **options})
+            guessing.commonest(training)
+            if lacks_features or len(training.labels) < 2
+            else model.learn(rebalanced(training, model.balance), **{**model.options, **options})
         )
     converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
-    return Attempt(classifier, converged, time.perf_counter() - started)
+    return TimedFit(classifier, converged, time.perf_counter() - started)
 
 
 def sample(rows: Ints, truth: Ints, most: int | None) -> Ints:
@@ -178,17 +178,17 @@ def oversampled(truth: Ints, seed: int) -> Ints:
     return np.asarray(RandomOverSampler(random_state=seed).fit_resample(places, truth)[0][:, 0])
 
 
-def rebalanced(lesson: Lesson, balance: str) -> Lesson:
+def rebalanced(training: TrainingSet, balance: str) -> TrainingSet:
     if balance == "none":
-        return lesson
+        return training
     if balance == "weights":
-        return replace(lesson, weights=compute_sample_weight("balanced", lesson.truth))
-    neighbours = min(5, np.bincount(lesson.truth).min() - 1)
+        return replace(training, weights=compute_sample_weight("balanced", training.truth))
+    neighbours = min(5, np.bincount(training.truth).min() - 1)
     if balance == "smote" and neighbours:
         from imblearn.over_sampling import SMOTE
 
-        smote = SMOTE(k_neighbors=int(neighbours), random_state=lesson.seed)
-        inputs, truth = smote.fit_resample(lesson.inputs, lesson.truth)
-        return replace(lesson, inputs=inputs, truth=truth)
-    places = oversampled(lesson.truth, lesson.seed)
-    return replace(lesson, inputs=lesson.inputs[places], truth=lesson.truth[places])
+        smote = SMOTE(k_neighbors=int(neighbours), random_state=training.seed)
+        inputs, truth = smote.fit_resample(training.inputs, training.truth)
+        return replace(training, inputs=inputs, truth=truth)
+    places = oversampled(training.truth, training.seed)
+    return replace(training, inputs=training.inputs[places], truth=training.truth[places])

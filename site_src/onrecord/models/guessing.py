@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from onrecord.arrays import Floats, Ints
-from onrecord.models.declaration import Lesson
+from onrecord.models.spec import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class Guess:
         return draw.choice(len(self.shares), inputs.shape[0], p=self.shares)
 
 
-def commonest(lesson: Lesson) -> Guess:
-    return Guess(np.bincount(lesson.truth) / len(lesson.truth), None)
+def commonest(training: TrainingSet) -> Guess:
+    return Guess(np.bincount(training.truth) / len(training.truth), None)
 
 
-def at_random(lesson: Lesson) -> Guess:
-    return Guess(commonest(lesson).shares, lesson.seed)
+def at_random(training: TrainingSet) -> Guess:
+    return Guess(commonest(training).shares, training.seed)

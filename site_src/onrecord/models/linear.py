@@ -10,8 +10,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from onrecord.arrays import Floats, Ints
-from onrecord.features.store import holders
-from onrecord.models.declaration import Lesson
+from onrecord.models.spec import TrainingSet
+from onrecord.text.store import document_frequency
 
 MAX_WEIGHTS = 600_000  # with many classes, the smallest weights beyond this many become zero
 STEPS = 9_999
@@ -48,56 +48,56 @@ def two_sided(scores: Floats) -> Floats:
     return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
 
 
-def solve(estimator: Any, lesson: Lesson) -> Linear:
-    estimator.fit(lesson.inputs, lesson.truth, sample_weight=lesson.weights)
+def solve(estimator: Any, training: TrainingSet) -> Linear:
+    estimator.fit(training.inputs, training.truth, sample_weight=training.weights)
     return Linear.of(estimator.coef_, estimator.intercept_)
 
 
-def logistic(lesson: Lesson, C: float, max_iter: int) -> Linear:
-    return solve(LogisticRegression(C=C, max_iter=max_iter), lesson)
+def logistic(training: TrainingSet, C: float, max_iter: int) -> Linear:
+    return solve(LogisticRegression(C=C, max_iter=max_iter), training)
 
 
-def hinge_by_descent(lesson: Lesson, alpha: float, max_iter: int) -> Linear:
+def hinge_by_descent(training: TrainingSet, alpha: float, max_iter: int) -> Linear:
     # The default schedule starts with huge steps, and takes ten times as long to settle lower.
     descent = SGDClassifier("hinge", penalty="l1", alpha=alpha, learning_rate="adaptive", eta0=0.01)
-    return solve(descent.set_params(max_iter=max_iter, random_state=lesson.seed), lesson)
+    return solve(descent.set_params(max_iter=max_iter, random_state=training.seed), training)
 
 
-def support_vectors(lesson: Lesson, C: float, max_iter: int) -> LinearSVC:
+def support_vectors(training: TrainingSet, C: float, max_iter: int) -> LinearSVC:
     # The dual solver's scores have settled long before scikit-learn's default tolerance is met.
-    return LinearSVC(C=C, dual=True, tol=0.1, max_iter=max_iter, random_state=lesson.seed)
+    return LinearSVC(C=C, dual=True, tol=0.1, max_iter=max_iter, random_state=training.seed)
 
 
-def svm(lesson: Lesson, C: float, max_iter: int) -> Linear:
-    return solve(support_vectors(lesson, C, max_iter), lesson)
+def svm(training: TrainingSet, C: float, max_iter: int) -> Linear:
+    return solve(support_vectors(training, C, max_iter), training)
 
 
-def naive_bayes(lesson: Lesson, alpha: float) -> Linear:
-    model = MultinomialNB(alpha=alpha).fit(lesson.inputs, lesson.truth)
+def naive_bayes(training: TrainingSet, alpha: float) -> Linear:
+    model = MultinomialNB(alpha=alpha).fit(training.inputs, training.truth)
     likelihood, prior = model.feature_log_prob_, model.class_log_prior_
     if len(prior) == 2:
         return Linear.of(np.diff(likelihood, axis=0), np.diff(prior))
     return Linear.of(likelihood - np.median(likelihood, axis=0), prior)
 
 
-def nbsvm(lesson: Lesson, C: float, beta: float, power: float, max_iter: int) -> Linear:
+def nbsvm(training: TrainingSet, C: float, beta: float, power: float, max_iter: int) -> Linear:
     """Wang and Manning (2012): an SVM on features scaled by each class's log-count ratio.
 
     Their `power` is 1. TF-IDF favours rare terms already, so it often does better with less.
     """
-    inputs, classes = lesson.inputs, len(lesson.labels)
-    everywhere = holders(inputs)
+    inputs, classes = training.inputs, len(training.labels)
+    everywhere = document_frequency(inputs)
     coefficients, biases = [], []
     for label in range(classes) if classes > 2 else [1]:
-        is_member = lesson.truth == label
-        inside = holders(inputs[np.flatnonzero(is_member)]) + 1.0
+        is_member = training.truth == label
+        inside = document_frequency(inputs[np.flatnonzero(is_member)]) + 1.0
         outside = everywhere - inside + 2
         ratio = np.log(inside / inside.sum()) - np.log(outside / outside.sum())
         ratio = np.sign(ratio) * np.abs(ratio) ** power
         values = ratio[inputs.indices]
         values *= inputs.data
         scaled = sparse.csr_array((values, inputs.indices, inputs.indptr), inputs.shape)
-        machine = support_vectors(lesson, C, max_iter).fit(scaled, is_member, lesson.weights)
+        machine = support_vectors(training, C, max_iter).fit(scaled, is_member, training.weights)
         weights = machine.coef_[0]
         coefficients.append(ratio * (beta * weights + (1 - beta) * np.abs(weights).mean()))
         biases.append(beta * machine.intercept_[0])

@@ -11,8 +11,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from onrecord.arrays import Floats, Ints
-from onrecord.models.declaration import Lesson
 from onrecord.models.linear import two_sided
+from onrecord.models.spec import TrainingSet
 from onrecord.models.stopping import best_epoch
 
 BATCH_ROWS = 2_000
@@ -50,8 +50,8 @@ class Neighbours:
         return np.asarray(np.log(np.vstack(votes) + 0.05))
 
 
-def nearest_neighbours(lesson: Lesson, k: int) -> Neighbours:
-    return Neighbours(lesson.inputs, lesson.truth, min(k, len(lesson.truth)))
+def nearest_neighbours(training: TrainingSet, k: int) -> Neighbours:
+    return Neighbours(training.inputs, training.truth, min(k, len(training.truth)))
 
 
 def radial_kernel(
@@ -76,10 +76,10 @@ class KernelMachine:
         return np.vstack([two_sided(self.machine.decision_function(batch)) for batch in batches])
 
 
-def kernel_svm(lesson: Lesson, C: float, gamma: float) -> KernelMachine:
-    kernel = np.vstack(list(radial_kernel(lesson.inputs, lesson.inputs, gamma)))
-    machine = SVC(C=C, kernel="precomputed").fit(kernel, lesson.truth, lesson.weights)
-    return KernelMachine(lesson.inputs, machine, gamma)
+def kernel_svm(training: TrainingSet, C: float, gamma: float) -> KernelMachine:
+    kernel = np.vstack(list(radial_kernel(training.inputs, training.inputs, gamma)))
+    machine = SVC(C=C, kernel="precomputed").fit(kernel, training.truth, training.weights)
+    return KernelMachine(training.inputs, machine, gamma)
 
 
 @dataclass(frozen=True)
@@ -97,14 +97,14 @@ class Dense:
         return two_sided(hidden @ self.weights[1] + self.biases[1])
 
 
-def dense(lesson: Lesson, hidden: int, alpha: float, epochs: int) -> Dense:
-    batch = min(len(lesson.truth), max(32, len(lesson.truth) // 100))
-    draws = np.random.RandomState(lesson.seed)
+def dense(training: TrainingSet, hidden: int, alpha: float, epochs: int) -> Dense:
+    batch = min(len(training.truth), max(32, len(training.truth) // 100))
+    draws = np.random.RandomState(training.seed)
     network = MLPClassifier((hidden,), alpha=alpha, batch_size=batch, random_state=draws)
-    inputs, classes = lesson.inputs.astype(np.float32), np.arange(len(lesson.labels))
+    inputs, classes = training.inputs.astype(np.float32), np.arange(len(training.labels))
 
     def epoch(number: int) -> Dense:
-        network.partial_fit(inputs, lesson.truth, sample_weight=lesson.weights, classes=classes)
+        network.partial_fit(inputs, training.truth, sample_weight=training.weights, classes=classes)
         return Dense(deepcopy(network.coefs_), deepcopy(network.intercepts_), number)
 
-    return best_epoch(epoch, lesson, epochs)
+    return best_epoch(epoch, training, epochs)

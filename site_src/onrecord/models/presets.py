@@ -1,10 +1,10 @@
-"""The named models. To add one, add a declaration here."""
+"""The named models. To add one, add a ModelSpec here."""
 
-from onrecord.features.curves import Curves
-from onrecord.features.sequences import Sequences
-from onrecord.features.terms import Terms
 from onrecord.models import guessing, linear, neural, nonlinear
-from onrecord.models.declaration import Declaration
+from onrecord.models.spec import ModelSpec
+from onrecord.text.sequences import Sequences
+from onrecord.text.splines import Splines
+from onrecord.text.terms import Terms
 
 COUNTS = Terms(weighting="count", limit=5_000)
 PRESENCE = Terms(weighting="presence", limit=10_000)
@@ -16,7 +16,7 @@ WORDS_AND_CHARACTERS = (
 ITERATIONS = {"max_iter": 1_000}
 
 PRESETS = {
-    "majority": Declaration(
+    "majority": ModelSpec(
         "Commonest label",
         "Always gives the commonest label.",
         (),
@@ -24,7 +24,7 @@ PRESETS = {
         balances=(),
         decides_itself=True,
     ),
-    "chance": Declaration(
+    "chance": ModelSpec(
         "Random guess",
         "Draws a label at random, each as often as it occurs.",
         (),
@@ -32,21 +32,21 @@ PRESETS = {
         balances=(),
         decides_itself=True,
     ),
-    "length": Declaration(
+    "length": ModelSpec(
         "Length alone",
         "Knows only how many tokens a text has.",
-        (Curves("length"),),
+        (Splines("length"),),
         linear.logistic,
         ITERATIONS | {"C": 1.0},
     ),
-    "surface": Declaration(
+    "surface": ModelSpec(
         "Formatting alone",
         "Sees length, line breaks, capitals, digits and punctuation, and no words.",
-        (Curves("surface", knots=6),),
+        (Splines("surface", knots=6),),
         linear.logistic,
         ITERATIONS | {"C": 1.0},
     ),
-    "logreg": Declaration(
+    "logreg": ModelSpec(
         "Logistic regression on counts",
         "Logistic regression with an L2 penalty on counts of the commonest tokens.",
         (COUNTS,),
@@ -55,7 +55,7 @@ PRESETS = {
         {"C": (0.01, 0.1, 1.0)},
         balance="weights",
     ),
-    "sgd": Declaration(
+    "sgd": ModelSpec(
         "SGD on counts",
         "Hinge loss with an L1 penalty, by stochastic gradient descent, on token counts.",
         (COUNTS,),
@@ -64,7 +64,7 @@ PRESETS = {
         {"alpha": (1e-3, 1e-4)},
         balance="weights",
     ),
-    "binary_logreg": Declaration(
+    "binary_logreg": ModelSpec(
         "Logistic regression on presence",
         "Logistic regression on whether each word occurs.",
         (PRESENCE,),
@@ -72,7 +72,7 @@ PRESETS = {
         ITERATIONS,
         {"C": (0.03, 0.3, 3.0)},
     ),
-    "naive_bayes": Declaration(
+    "naive_bayes": ModelSpec(
         "Naive Bayes",
         "Multinomial naive Bayes on whether each word and word pair occurs.",
         (Terms(orders=(1, 2), weighting="presence"),),
@@ -80,7 +80,7 @@ PRESETS = {
         tuned={"alpha": (1.0, 0.3, 0.1)},
         balances=(),
     ),
-    "tfidf_logreg": Declaration(
+    "tfidf_logreg": ModelSpec(
         "TF-IDF logistic regression",
         "Logistic regression on words and word pairs, weighted by TF-IDF.",
         (TFIDF,),
@@ -90,7 +90,7 @@ PRESETS = {
         balance="weights",
         cost=2,
     ),
-    "tfidf_svm": Declaration(
+    "tfidf_svm": ModelSpec(
         "TF-IDF SVM",
         "A linear support vector machine on words and word pairs, weighted by TF-IDF.",
         (TFIDF,),
@@ -100,7 +100,7 @@ PRESETS = {
         balance="weights",
         cost=2,
     ),
-    "nbsvm": Declaration(
+    "nbsvm": ModelSpec(
         "NBSVM",
         "A linear SVM on runs of up to three words, each scaled by its naive Bayes evidence.",
         (Terms(orders=(1, 2, 3), weighting="presence", by_association=True),),
@@ -109,7 +109,7 @@ PRESETS = {
         {"C": (0.003, 0.03, 0.3)},
         cost=3,
     ),
-    "tfidf_nbsvm": Declaration(
+    "tfidf_nbsvm": ModelSpec(
         "TF-IDF NBSVM",
         (
             "NBSVM on runs of up to three words, weighted by TF-IDF so that long texts do "
@@ -121,7 +121,7 @@ PRESETS = {
         {"power": (0.5, 1.0), "C": (0.3, 1.5)},
         cost=3,
     ),
-    "wordchar_svm": Declaration(
+    "wordchar_svm": ModelSpec(
         "Word and character SVM",
         "A linear SVM on words, word pairs and runs of characters, weighted by TF-IDF.",
         WORDS_AND_CHARACTERS,
@@ -131,7 +131,7 @@ PRESETS = {
         balance="weights",
         cost=4,
     ),
-    "wordchar_nbsvm": Declaration(
+    "wordchar_nbsvm": ModelSpec(
         "Word and character NBSVM",
         "NBSVM on words, word pairs and runs of characters, weighted by TF-IDF.",
         WORDS_AND_CHARACTERS,
@@ -140,16 +140,16 @@ PRESETS = {
         {"C": (0.1, 0.3, 1.0)},
         cost=4,
     ),
-    "pair_logreg": Declaration(
+    "pair_logreg": ModelSpec(
         "Overlap and difference",
         "Logistic regression on how far two texts overlap, and on the words they share or not.",
-        (Terms("pair", (1, 2)), Curves("overlap", knots=5)),
+        (Terms("pair", (1, 2)), Splines("overlap", knots=5)),
         linear.logistic,
         ITERATIONS,
         {"C": (0.1, 0.3, 1.0, 3.0)},
         cost=4,
     ),
-    "knn": Declaration(
+    "knn": ModelSpec(
         "Nearest neighbours",
         "A vote of the most similar training texts, by the cosine of their TF-IDF vectors.",
         (TFIDF,),
@@ -159,7 +159,7 @@ PRESETS = {
         max_rows=20_000,
         cost=6,
     ),
-    "kernel_svm": Declaration(
+    "kernel_svm": ModelSpec(
         "Kernel SVM",
         "A support vector machine with a radial kernel on TF-IDF words and word pairs.",
         (TFIDF,),
@@ -170,7 +170,7 @@ PRESETS = {
         max_rows=4_000,
         cost=6,
     ),
-    "dense": Declaration(
+    "dense": ModelSpec(
         "Dense network",
         "A network with one hidden layer, on whether each word occurs.",
         (PRESENCE,),
@@ -179,7 +179,7 @@ PRESETS = {
         stops_early=True,
         cost=7,
     ),
-    "folded_cnn": Declaration(
+    "folded_cnn": ModelSpec(
         "CNN on folded counts",
         "A LeNet-style network on token counts folded into a square grid.",
         (COUNTS,),
@@ -188,7 +188,7 @@ PRESETS = {
         stops_early=True,
         cost=8,
     ),
-    "cnn": Declaration(
+    "cnn": ModelSpec(
         "CNN on the token sequence",
         "Kim's convolutional network, which reads the tokens in order.",
         (Sequences(),),
@@ -202,7 +202,7 @@ PRESETS = {
 }
 
 # The one fixed, untuned model behind every diagnostic.
-PROBE = Declaration(
+PROBE = ModelSpec(
     "Probe",
     "An untuned linear SVM on TF-IDF words and word pairs, with balanced class weights.",
     (TFIDF,),

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from onrecord.models.calibration import Calibration
-from onrecord.models.declaration import Classifier, Lesson
+from onrecord.models.spec import Classifier, TrainingSet
 
 C = TypeVar("C", bound=Classifier)
 
@@ -17,15 +17,15 @@ PATIENCE = 2
 LEAST_GAIN = 0.005  # a share of the loss
 
 
-def best_epoch(train_epoch: Callable[[int], C], lesson: Lesson, epochs: int) -> C:
+def best_epoch(train_epoch: Callable[[int], C], training: TrainingSet, epochs: int) -> C:
     """Judged after calibration: raw loss rises with overconfidence while the ranking improves.
 
     With no rows to stop on, the last epoch stands.
     """
     networks = map(train_epoch, range(1, epochs + 1))
-    if lesson.stop_on is None:
+    if training.stop_on is None:
         return deque(networks, maxlen=1).pop()
-    inputs, truth = lesson.stop_on
+    inputs, truth = training.stop_on
     best, lowest, waited = None, np.inf, 0
     for network in networks:
         scores = network.scores(inputs)

@@ -7,7 +7,7 @@ from typing import Any
 
 from onrecord.errors import InputError
 from onrecord.records.figures import Figures
-from onrecord.records.values import Check, Cited, Name, Test
+from onrecord.records.values import Cited, CitedCheck, Name, Test
 from onrecord.results import Verdict
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
@@ -87,9 +87,9 @@ class Judge:
         return Test(holds, f"{measured(high, low)}; the whole interval must clear the number", True)
 
     def exactly(self, left: object, sign: str, right: object) -> Test:
-        if isinstance(right, Check):
+        if isinstance(right, CitedCheck):
             left, right = right, left
-        if isinstance(left, Check):
+        if isinstance(left, CitedCheck):
             if sign not in ("==", "!=") or right not in STATUSES:
                 raise InputError(f"A check is compared with == to one of {', '.join(STATUSES)}.")
             return Test(OPERATORS[sign](left.finding.status, right), self.outcome(left).evidence)
@@ -115,7 +115,7 @@ class Judge:
             else value
         )
 
-    def outcome(self, check: Check, *statuses: str) -> Test:
+    def outcome(self, check: CitedCheck, *statuses: str) -> Test:
         finding = check.finding
         return Test(
             finding.status in statuses,
@@ -138,7 +138,7 @@ class Judge:
         if not isinstance(value, Name):
             return value
         return self.figures[
-            f"{value.id}.{figure}" if value.id in self.figures.results.runs else value.id
+            f"{value.id}.{figure}" if value.id in self.figures.results.predictions else value.id
         ]
 
     def tested(self, holds: bool, a: object, b: object, gap: Cited) -> Test:

@@ -76,10 +76,10 @@ class Figures:
         return Cited(id, figure, verdict, is_compound=True)
 
     def verdict(self, a: Cited, b: Cited) -> Verdict:
-        one, other, results = a.figure.origin, b.figure.origin, self.results
+        one, other, results = a.figure.key, b.figure.key, self.results
         headline = (None, results.metric, None)
         if one and other and one[1:] == other[1:] == headline:
-            known = results.verdicts.get((one.run, other.run))
+            known = results.verdicts.get((one.model, other.model))
             if known:
                 return known
         return self.cache.get(

@@ -13,7 +13,7 @@ from onrecord.errors import InputError, suggestion
 from onrecord.records.arithmetic import work_out
 from onrecord.records.claims import Judge, is_estimate, is_number
 from onrecord.records.figures import Figures
-from onrecord.records.values import Check, Cited, Claim, Exhibit, Name, Test
+from onrecord.records.values import Cited, CitedCheck, Claim, Exhibit, Name, Test
 from onrecord.results import Figure, figure_id
 
 SIGNS = {ast.Gt: ">", ast.Lt: "<", ast.GtE: ">=", ast.LtE: "<=", ast.Eq: "==", ast.NotEq: "!="}
@@ -29,7 +29,7 @@ class Language:
     def judge(self) -> Judge:
         return Judge(self.figures)
 
-    def evaluate(self, source: str) -> Cited | Claim | Check | Exhibit | str:
+    def evaluate(self, source: str) -> Cited | Claim | CitedCheck | Exhibit | str:
         try:
             value = self.value(ast.parse(f"({source}\n)", mode="eval").body)
         except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
@@ -41,7 +41,7 @@ class Language:
             return value.figure.value
         if isinstance(value, Test):
             raise InputError('A comparison belongs in a claim: claim(a > b, "what it shows").')
-        if isinstance(value, Cited | Claim | Check | Exhibit | str):
+        if isinstance(value, Cited | Claim | CitedCheck | Exhibit | str):
             return value
         raise InputError('There is no figure in this expression. Mark a constant as fixed("...").')
 
@@ -89,12 +89,12 @@ class Language:
     def resolved(self, node: ast.expr) -> object:
         """A value that is a figure or a whole run, never a misspelling."""
         value = self.value(node)
-        is_partial = isinstance(value, Name) and value.id not in self.figures.results.runs
+        is_partial = isinstance(value, Name) and value.id not in self.figures.results.predictions
         return self.figures[value.id] if isinstance(value, Name) and is_partial else value
 
     def test(self, node: ast.expr) -> Test:
         value = self.resolved(node)
-        if isinstance(value, Check):
+        if isinstance(value, CitedCheck):
             return self.judge.outcome(value, "pass")
         if not isinstance(value, Test):
             raise InputError(f"`{ast.unparse(node)}` is not a comparison, so it cannot be claimed.")
@@ -107,8 +107,8 @@ class Language:
                 return self.figures[figure_id(id, part)]
             case Name(id) if part in ("name", "title") and id in results.models:
                 return getattr(results.models[id], part)
-            case Name("data") if part == "positive" and results.data.positive_label:
-                return results.data.positive_label
+            case Name("data") if part == "positive" and results.target.positive_label:
+                return results.target.positive_label
             case Name(id):
                 return Name(figure_id(id, part))
             case Cited(id, figure) if part == "n" and figure.n is not None:
@@ -118,9 +118,9 @@ class Language:
                 return replace(owner, part=part)
             case Cited(_, figure) if part == "value" and not owner.varies:
                 return figure.value
-            case Check() if part in CHECK_OUTCOMES:
+            case CitedCheck() if part in CHECK_OUTCOMES:
                 return self.judge.outcome(owner, *CHECK_OUTCOMES[part])
-            case Check(_, finding) if part in ("status", "message", "remedy"):
+            case CitedCheck(_, finding) if part in ("status", "message", "remedy"):
                 return getattr(finding, part)
         raise InputError(f"There is no .{part} here.")
 
@@ -162,11 +162,11 @@ class Language:
             raise InputError(f"{name}(): {error}.") from error
         return functions[name](*given, **named)
 
-    def check(self, name: object) -> Check:
+    def check(self, name: object) -> CitedCheck:
         checks = self.figures.results.checks
         if not isinstance(name, str) or name not in checks:
             raise InputError(f"There is no check {name!r}. {suggestion(str(name), checks)}")
-        return Check(name, checks[name])
+        return CitedCheck(name, checks[name])
 
     def exhibit(self, kind: str, name: object, options: dict[str, object]) -> Exhibit:
         def by_id(value: object) -> object:

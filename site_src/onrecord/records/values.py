@@ -44,7 +44,7 @@ class Cited:
             return f"{value:,.0f}"
         if isinstance(value, int) or (kind == "count" and abs(value) >= 10):
             return f"{value:,.0f}"
-        if self.figure.low is None and self.figure.origin is None:
+        if self.figure.low is None and self.figure.key is None:
             return f"{value:,.10g}" if kind == "reported" else f"{value:.3g}"
         return decimals(value, signed=self.verdict is not None)
 
@@ -91,7 +91,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Check:
+class CitedCheck:
     name: str
     finding: Finding
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from onrecord.results import Example, Results
-from onrecord.site.standing import Standing
+from onrecord.site.summary import Summary
 from onrecord.wording import percent, quoted
 
 THRESHOLDS = np.linspace(0, 1, 201)
@@ -20,37 +20,41 @@ def model_address(place: int) -> str:
 def model_scripts(results: Results) -> dict[str, str | bytes]:
     """Ordinary scripts, since a page opened from a file may not fetch anything."""
     return {
-        model_address(place): f"onrecord.receive({json.dumps(name)}, {card.browser_data});\n"
+        model_address(place): f"onrecord.receive({json.dumps(name)}, {card.weights_json});\n"
         for place, (name, card) in enumerate(results.models.items())
-        if card.browser_data
+        if card.weights_json
     }
 
 
 def study_data(results: Results) -> dict[str, Any]:
     order = list(results.models)
     return {
-        "classes": results.data.classes,
-        "positive": results.data.positive,
+        "classes": results.target.classes,
+        "positive": results.target.positive,
         "tokeniser": results.data.tokeniser,
-        "shortest": int(np.quantile(results.lengths, 0.01)),
+        "shortest": int(np.quantile(results.rows.lengths, 0.01)),
         "models": [
             {
                 "name": name,
                 "title": results.models[name].title,
                 "address": model_address(order.index(name)),
             }
-            for name in [*Standing(results).playable, "length"]
-            if name in order and results.models[name].browser_data
+            for name in [*Summary(results).browser_models, "length"]
+            if name in order and results.models[name].weights_json
         ],
     }
 
 
 def threshold_data(results: Results) -> dict[str, Any] | None:
     """The subject's rates at each threshold, for the explorer."""
-    run, positive = results.runs[results.subject], results.data.positive
-    if positive is None or not run.output.probabilistic or len(np.unique(run.truth)) < 2:
+    predictions, positive = results.predictions[results.subject], results.target.positive
+    if (
+        positive is None
+        or not predictions.output.probabilistic
+        or len(np.unique(predictions.truth)) < 2
+    ):
         return None
-    is_positive, chances = run.forecasts(positive)
+    is_positive, chances = predictions.forecasts(positive)
     own = results.figures.get(f"{results.subject}.threshold")
     start = own.value if own else 0.5
     thresholds = np.union1d(THRESHOLDS, [start])
@@ -65,8 +69,8 @@ def threshold_data(results: Results) -> dict[str, Any] | None:
         "recall": flagged(chances[is_positive]),
         "falsePositiveRate": flagged(chances[~is_positive]),
         "prevalence": float(is_positive.mean()),
-        "positive": results.data.classes[positive],
-        "negative": results.data.classes[1 - positive],
+        "positive": results.target.positive_label,
+        "negative": results.target.negative_label,
     }
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from onrecord.cache import digest
-from onrecord.glossary import CHECKS
-from onrecord.records.values import Check, Cited, Claim
+from onrecord.records.values import Cited, CitedCheck, Claim
 from onrecord.wording import counted
 
 METHODS = "~/methods/index.html"
@@ -60,9 +59,9 @@ class Citations:
             "✓" if holds else "no longer holds",
         )
 
-    def check(self, check: Check) -> Markup:
+    def check(self, check: CitedCheck) -> Markup:
         return Markup(
             '<a class="figure" href="~/evaluation/index.html#{}" data-origin="{}">{}</a>'
         ).format(
-            check.name, f"{CHECKS[check.name].title}: {check.finding.message}", check.finding.status
+            check.name, f"{check.finding.title}: {check.finding.message}", check.finding.status
         )

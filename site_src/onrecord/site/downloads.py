@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from onrecord.records.values import Cited
-from onrecord.site.tables import Cell, Table
+from onrecord.site.tables import Cell, DisplayTable
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -35,7 +35,7 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     return "\ufeff" + text.getvalue()
 
 
-def table_csv(table: Table) -> str:
+def table_csv(table: DisplayTable) -> str:
     """Unrounded numbers, with the ends of each interval in columns of their own."""
     has_interval = [
         any(isinstance(row[place], Cited) and row[place].interval for row in table.rows)  # type: ignore[union-attr]
@@ -64,7 +64,7 @@ def one_line(cell: Cell) -> str:
     return "undefined" if is_undefined else " ".join(str(cell).split())
 
 
-def table_latex(table: Table) -> str:
+def table_latex(table: DisplayTable) -> str:
     def line(cells: Iterable[Cell]) -> str:
         return " & ".join(one_line(cell).translate(str.maketrans(LATEX)) for cell in cells) + r" \\"
 
@@ -73,7 +73,7 @@ def table_latex(table: Table) -> str:
     return "\n".join([begin, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 
 
-def table_markdown(table: Table) -> str:
+def table_markdown(table: DisplayTable) -> str:
     def line(cells: Iterable[Cell]) -> str:
         return (
             "| "

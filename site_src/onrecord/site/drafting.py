@@ -4,9 +4,9 @@ import json
 from datetime import date
 from typing import NamedTuple
 
-from onrecord.glossary import CHECKS, CLASS_MEANS, LOWER_IS_BETTER, METRICS
 from onrecord.records.figures import Figures
-from onrecord.site.standing import Standing
+from onrecord.site.summary import Summary
+from onrecord.stats.metrics import METRICS
 from onrecord.wording import joined
 
 FIRST_RECORD = "DR-001-which-model-to-ship.md"
@@ -33,7 +33,7 @@ class Draft:
     """Users' words never enter the Markdown: labels and titles are cited, so they stay text."""
 
     def __init__(self, figures: Figures) -> None:
-        self.results, self.standing = figures.results, Standing(figures.results)
+        self.results, self.summary = figures.results, Summary(figures.results)
         self.metric, self.model = self.results.metric, self.results.subject
         self.named = f"`{self.model}`"
 
@@ -42,12 +42,12 @@ class Draft:
         verdict = self.results.verdicts[self.model, other]
         if verdict.difference.value is None:
             return "The two cannot be compared on these rows."
-        above, below = "<>" if self.metric in LOWER_IS_BETTER else "><"
+        above, below = "<>" if METRICS[self.metric].lower_is_better else "><"
         test, words = {
             1: (f"{ours} {above} {theirs}", f"{self.named} is better"),
             -1: (f"{ours} {below} {theirs}", f"{self.named} is worse"),
             0: (f"inconclusive({ours}, {theirs})", "The test rows cannot tell the two apart"),
-        }[self.standing.lead(self.model, other)]
+        }[self.summary.lead(self.model, other)]
         difference = f"the difference is {cite(f'{ours} - {theirs}')}"
         if verdict.reversal:
             return f"{claim(test, words + ' overall')}: {difference}. {REVERSED}"
@@ -62,7 +62,7 @@ class Draft:
             return f"{self.named} is the model that this study set out to judge."
         reason = (
             f"Baselines and files of predictions apart, {self.named} had the best "
-            f"{self.standing.metric_title} on validation rows, "
+            f"{self.summary.metric_title} on validation rows, "
             f"{cite(f'{self.model}.validation.{self.metric}')}. The test rows played no part in "
             "that choice"
         )
@@ -70,7 +70,7 @@ class Draft:
         return f"{reason}, so they are a fair test of it." if fitted_here else f"{reason}."
 
     def weak_number(self) -> str:
-        if not self.standing.has_weak_spot:
+        if not self.summary.has_weak_spot:
             return ""
         metric, name = (cite(f"{self.model}.weakest.{part}") for part in ("metric", "name"))
         return (
@@ -80,11 +80,11 @@ class Draft:
         )
 
     def changes(self) -> str:
-        found = self.standing.checks("fail", "accepted") or self.standing.checks("note")[:2]
+        found = self.summary.checks("fail", "accepted") or self.summary.checks("note")[:2]
         points = [
-            f"- **{CHECKS[name].title}?** "
+            f"- **{finding.title}?** "
             + " ".join(cite(f'check("{name}").{part}') for part in ("message", "remedy"))
-            for name, _ in found
+            for name, finding in found
         ]
         return "\n".join(
             [
@@ -102,13 +102,13 @@ class Draft:
     def better_model(self) -> str | None:
         """The best of the models trained here, if it works and is shown to beat the subject."""
         best = self.results.best
-        is_better = best and self.standing.lead(best, self.model) > 0
+        is_better = best and self.summary.lead(best, self.model) > 0
         return best if best and is_better and self.results.beats_chance(best, "mcc") else None
 
     def decision(self) -> Decision:
-        standing, named = self.standing, self.named
-        if standing.backwards:
-            failed = f"the {standing.backwards} of {named} run backwards"
+        summary, named = self.summary, self.named
+        if summary.backwards:
+            failed = f"the {summary.backwards} of {named} run backwards"
             return Decision(
                 f"Check how {named} is read",
                 f"Decide nothing yet: {claim(NO_SIGNAL, failed)}.",
@@ -124,59 +124,59 @@ class Draft:
                 f"{line} {REVERSED}" if self.results.verdicts[best, self.model].reversal else line,
                 f"Use `{best}`, the best on validation rows of the models trained here.",
             )
-        if not standing.works:
-            whose = f"the labels of {named} are" if standing.has_labels else f"{named} is"
+        if not summary.works:
+            whose = f"the labels of {named} are" if summary.has_labels else f"{named} is"
             return Decision(
                 "Ship nothing yet",
                 f"Ship nothing yet: {claim(NO_SIGNAL, f'{whose} not shown to beat chance')}.",
                 f"Do not put {named} to use until it is shown to beat guessing.",
             )
-        if not standing.is_scored(self.model):
+        if not summary.is_scored(self.model):
             return Decision(
                 f"Choose a metric that {named} has",
-                f"Decide nothing yet: {named} has no {standing.metric_title} to be judged by.",
+                f"Decide nothing yet: {named} has no {summary.metric_title} to be judged by.",
                 f"Set `metric` to `{self.results.subject_metric}`, then judge it again.",
             )
-        if standing.lead(self.model, standing.baseline) < 0:
+        if summary.lead(self.model, summary.baseline) < 0:
             return Decision(
                 "Ship nothing yet",
-                f"Ship nothing yet: set against the baseline `{standing.baseline}`, "
-                + self.against(standing.baseline),
+                f"Ship nothing yet: set against the baseline `{summary.baseline}`, "
+                + self.against(summary.baseline),
                 f"Do not put {named} to use while a model that reads no words does better.",
             )
         line = (
             f"Ship {named}, which reaches {self.scores(self.model, self.metric)} on "
-            f"{standing.test_texts}."
+            f"{summary.test_texts}."
         )
         body = (
             f"Use {cite(f'{self.model}.title')} ({named}), and quote its score with its interval."
         )
-        if not standing.has_labels:
+        if not summary.has_labels:
             body += " It only ranks texts: to label them it needs a threshold, set on other rows."
         return Decision(f"Ship {named}", line, body)
 
     def context(self) -> str:
         training = cite("data.train_rows") if self.results.trained else "none"
         parts = [f"{training} for training", f"{cite('data.test_rows')} for testing"]
-        if self.standing.value("data.dropped_rows"):
+        if self.summary.value("data.dropped_rows"):
             parts.append(f"{cite('data.dropped_rows')} dropped as too close to a test row")
-        if self.standing.value("data.set_aside_rows"):
+        if self.summary.value("data.set_aside_rows"):
             parts.append(f"{cite('data.set_aside_rows')} set aside")
         text = (
             f"The data has {cite('data.rows')} labelled texts: {joined(parts)}. Models "
-            f"are judged by {self.standing.metric_title}, on {cite('data.classes')} classes."
+            f"are judged by {self.summary.metric_title}, on {cite('data.classes')} classes."
         )
-        if self.metric in CLASS_MEANS and self.standing.untested_classes:
+        if METRICS[self.metric].is_class_mean and self.summary.untested_classes:
             text += " The test rows lack some class, so means over classes do not measure them all."
         return text
 
     def what_happened(self) -> str:
         baseline, score = (
-            self.standing.baseline,
+            self.summary.baseline,
             self.scores(self.model, self.results.subject_metric),
         )
         outcome = f"On the test rows {self.named} reaches {score}."
-        if self.standing.is_scored(self.model):
+        if self.summary.is_scored(self.model):
             outcome += (
                 f" The strongest baseline that reads no words, `{baseline}`, scores "
                 f"{cite(f'{baseline}.{self.metric}')}. {self.against(baseline)}"
@@ -185,9 +185,9 @@ class Draft:
 
     def text(self) -> str:
         title, line, decision = self.decision()
-        if self.standing.works and self.standing.checks("fail"):
+        if self.summary.works and self.summary.checks("fail"):
             line += " Deal with the failed checks first."
-        options = "\n".join(map(self.option, self.standing.contenders))
+        options = "\n".join(map(self.option, self.summary.contenders))
         sections = {
             "Decision in one line": line,
             "Context": self.context(),

@@ -10,7 +10,7 @@ from onrecord.errors import InputError, suggestion
 from onrecord.records.figures import Figures
 from onrecord.site import downloads
 from onrecord.site.plots import Plot
-from onrecord.site.tables import Table, Tables
+from onrecord.site.tables import DisplayTable, Tables
 
 
 def call_by_name(owner: object, kind: str, name: str, options: dict[str, Any]) -> Any:
@@ -51,7 +51,9 @@ class Exhibits:
         self.files |= {f"{stem}.svg": plot.svg, f"{stem}.png": plot.png}
         return plot._replace(caption=str(caption or plot.caption)), stem
 
-    def table(self, name: str, caption: str | None = None, **options: Any) -> tuple[Table, str]:
+    def table(
+        self, name: str, caption: str | None = None, **options: Any
+    ) -> tuple[DisplayTable, str]:
         table = call_by_name(Tables(self.figures), "table", name, options)
         stem = f"downloads/{name}-{digest(options)[:6]}" if options else f"downloads/{name}"
         self.files[f"{stem}.csv"] = downloads.table_csv(table)

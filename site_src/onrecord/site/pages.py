@@ -13,16 +13,17 @@ from onrecord.records.language import Language
 from onrecord.records.links import Links, page_address
 from onrecord.records.prose import Problems, Prose, Writer
 from onrecord.records.record import Record
-from onrecord.records.values import Check, Cited, Claim, Exhibit
+from onrecord.records.values import Cited, CitedCheck, Claim, Exhibit
 from onrecord.results import Example
 from onrecord.site import browser_data
 from onrecord.site.citations import Citations
 from onrecord.site.downloads import as_csv
 from onrecord.site.exhibits import Exhibits
-from onrecord.site.finding import finding
+from onrecord.site.headline import headline
+from onrecord.site.outline import Outline
 from onrecord.site.public import results_json
 from onrecord.site.reproducing import reproducing_command
-from onrecord.site.standing import Standing
+from onrecord.site.summary import Summary
 from onrecord.site.templating import blaming_templates, environment, static_files
 from onrecord.study.study import Study
 
@@ -64,14 +65,15 @@ class Site:
         env.globals |= {
             "settings": settings,
             "results": figures.results,
-            "standing": Standing(figures.results),
+            "summary": Summary(figures.results),
+            "outline": Outline(figures),
             "figures": figures,
             "citations": self.citations,
             "browser_data": browser_data,
             "menu": PAGES,
             "records": self.records,
             "command": reproducing_command(self.study, figures.results.data.reading),
-            "finding": lambda: Markup(finding(figures, self.show)),
+            "headline": lambda: Markup(headline(figures, self.show)),
             "figure": lambda source: self.show(self.language.evaluate(source)),
             "difference": lambda a, b: self.show(figures.difference(figures[a], figures[b])),
             "plot": lambda name, **options: self.show(Exhibit("plot", name, options)),
@@ -85,7 +87,7 @@ class Site:
                 return self.citations.figure(value)
             case Claim():
                 return self.citations.claim(value)
-            case Check():
+            case CitedCheck():
                 return self.citations.check(value)
             case Exhibit(kind, name, options):
                 if repr(value) not in self.shown:  # both copies of a page show it

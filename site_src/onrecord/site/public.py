@@ -5,7 +5,7 @@ from typing import Any
 
 from onrecord.records.figures import Figures
 from onrecord.results import Figure
-from onrecord.site.standing import verdict_words
+from onrecord.site.summary import verdict_words
 
 FORMAT = 1
 
@@ -25,8 +25,9 @@ def results_json(figures: Figures) -> str:
         "format": FORMAT,
         "data": {
             "rows": sum(results.data.labels.values()),
+            "task": results.target.task,
             "labels": results.data.labels,
-            "positive": results.data.positive_label,
+            "positive": results.target.positive_label,
             "fingerprint": results.data.fingerprint,
         },
         "metric": results.metric,

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from onrecord.study.settings import Model
+from onrecord.study.settings import ModelSettings
 from onrecord.study.study import Study
 from onrecord.study.text_files import printable_name
 
@@ -68,7 +68,7 @@ def file_names(study: Study) -> dict[str, str]:
     return {path: printable_name("/".join(own[-depth:])) for path, own in parts.items()}
 
 
-def model_option(name: str, model: Model, names: dict[str, str]) -> dict[str, Any]:
+def model_option(name: str, model: ModelSettings, names: dict[str, str]) -> dict[str, Any]:
     given = {key: getattr(model, key) for key in sorted(model.model_fields_set)}
     if model.estimator is not None and not isinstance(model.estimator, str):
         given["estimator"] = Variable(name)

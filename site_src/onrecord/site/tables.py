@@ -7,12 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.glossary import CLASS_MEANS, COSTS, METRICS
+from onrecord.glossary import COSTS
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.results import Results, figure_id
-from onrecord.site.standing import Standing, verdict_words
+from onrecord.site.summary import Summary, verdict_words
 from onrecord.stats.curves import confusion
+from onrecord.stats.metrics import METRICS
 
 Cell = Cited | str | int
 
@@ -21,7 +22,7 @@ CONFUSED_PAIRS = 12
 
 
 @dataclass(frozen=True)
-class Table:
+class DisplayTable:
     caption: str
     columns: list[str]
     rows: list[list[Cell]]  # the first cell of each row heads it
@@ -35,11 +36,13 @@ def heading(metric: str) -> str:
     return title[0].upper() + title[1:]
 
 
-def run_names(figures: Figures, models: list[str] | str) -> list[str]:
+def model_names(figures: Figures, models: list[str] | str) -> list[str]:
     names = [figures.canonical(str(n)) for n in (models if isinstance(models, list) else [models])]
     for name in names:
-        if name not in figures.results.runs:
-            raise InputError(f"There is no model {name}. {suggestion(name, figures.results.runs)}")
+        if name not in figures.results.predictions:
+            raise InputError(
+                f"There is no model {name}. {suggestion(name, figures.results.predictions)}"
+            )
     if not names:
         raise InputError("The list of models is empty.")
     return names
@@ -59,43 +62,45 @@ class Tables:
         return [str(metric) for metric in (metrics if isinstance(metrics, list) else [metrics])]
 
     def _model(self, model: str) -> tuple[str, str]:
-        name = run_names(self._figures, model)[0]
-        return name, self._results.runs[name].title
+        name = model_names(self._figures, model)[0]
+        return name, self._results.predictions[name].title
 
     def _row(self, title: str, prefix: str, metrics: list[str]) -> list[Cell]:
         return [title, *(self._figures[f"{prefix}.{metric}"] for metric in metrics)]
 
     def _beside_means(self, caption: str, metrics: list[str], scopes: Iterable[str] = ()) -> str:
         """The caption, with a word on any class that its means over classes lack."""
-        results, note = self._results, Standing(self._results).untested_note
-        run, classes = results.runs[results.subject], len(results.data.classes)
+        results, note = self._results, Summary(self._results).untested_note
+        predictions, classes = results.predictions[results.subject], len(results.target.classes)
         for scope in scopes:
-            inside = results.scopes[scope].scored[run.rows]
-            if not note and 1 < len(np.unique(run.truth[inside])) < classes:
+            if not note and 1 < len(np.unique(results.within(predictions, scope).truth)) < classes:
                 note = "Some of these lack a class, so their means cover different classes."
-        return f"{caption} {note}" if note and CLASS_MEANS.intersection(metrics) else caption
+        has_means = any(name in METRICS and METRICS[name].is_class_mean for name in metrics)
+        return f"{caption} {note}" if note and has_means else caption
 
-    def models(self, models: list[str] | None = None, metrics: list[str] | None = None) -> Table:
-        names = run_names(
-            self._figures, Standing(self._results).ranked if models is None else models
+    def models(
+        self, models: list[str] | None = None, metrics: list[str] | None = None
+    ) -> DisplayTable:
+        names = model_names(
+            self._figures, Summary(self._results).ranked if models is None else models
         )
         metrics = self._metrics(metrics, "accuracy", "auc")
-        rows = [self._row(self._results.runs[name].title, name, metrics) for name in names]
+        rows = [self._row(self._results.predictions[name].title, name, metrics) for name in names]
         subject = self._results.subject
         caption = self._beside_means("Scores on the test rows, with 95% intervals.", metrics)
         if set(metrics) <= set(COSTS):
             caption = "What each model costs. Times are those of the machine that built this site."
         place = names.index(subject) if subject in names else None
-        return Table(caption, ["Model", *map(heading, metrics)], rows, place)
+        return DisplayTable(caption, ["Model", *map(heading, metrics)], rows, place)
 
     def verdicts(
         self, models: list[str] | None = None, against: str | None = None, metric: str | None = None
-    ) -> Table:
+    ) -> DisplayTable:
         """Every pair of the models, or each of them against one."""
-        names = run_names(
-            self._figures, Standing(self._results).ranked if models is None else models
+        names = model_names(
+            self._figures, Summary(self._results).ranked if models is None else models
         )
-        metric, runs = metric or self._results.metric, self._results.runs
+        metric, by_model = metric or self._results.metric, self._results.predictions
         other = self._model(against)[0] if against else None
         pairs = (
             [(name, other) for name in names if name != other] if other else combinations(names, 2)
@@ -104,45 +109,47 @@ class Tables:
         for a, b in pairs:
             gap = self._figures.difference(*(self._figures[f"{name}.{metric}"] for name in (a, b)))
             words = verdict_words(gap.verdict, metric) if gap.verdict else "undefined"
-            rows.append([runs[a].title, *([] if other else [runs[b].title]), gap, words])
+            rows.append([by_model[a].title, *([] if other else [by_model[b].title]), gap, words])
         whom = (
-            f"each model minus {runs[other].title}" if other else "the first model minus the second"
+            f"each model minus {by_model[other].title}"
+            if other
+            else "the first model minus the second"
         )
         caption = f"{heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
-        return Table(
+        return DisplayTable(
             self._beside_means(caption, [metric]),
             ["Model", *([] if other else ["Against"]), "Difference", "Verdict"],
             rows,
         )
 
-    def classes(self, model: str = "subject") -> Table:
+    def classes(self, model: str = "subject") -> DisplayTable:
         (name, title), metrics = self._model(model), ["precision", "recall", "f1"]
         rows = []
-        for label in self._results.data.classes:
+        for label in self._results.target.classes:
             cells = self._row(label, figure_id(name, "label", label), metrics)
             rows.append([*cells, self._figures[figure_id("data", "label", label, "test_rows")]])
-        return Table(
+        return DisplayTable(
             f"{title}, class by class.", ["Class", *map(heading, metrics), "Test rows"], rows
         )
 
-    def confusion(self, model: str = "subject") -> Table:
+    def confusion(self, model: str = "subject") -> DisplayTable:
         """The whole matrix, or with many classes its commonest confusions."""
         name, title = self._model(model)
-        run, classes = self._results.runs[name], self._results.data.classes
-        if run.output.predicted is None:
+        predictions, classes = self._results.predictions[name], self._results.target.classes
+        if predictions.output.predicted is None:
             raise InputError(f"{name} gives scores but no labels, so it has no confusion table.")
-        counts = confusion(run.truth, run.output.predicted, len(classes))
+        counts = confusion(predictions.truth, predictions.output.predicted, len(classes))
         if len(classes) <= MATRIX_CLASSES:
             rows: list[list[Cell]] = [
                 [c, *row] for c, row in zip(classes, counts.tolist(), strict=True)
             ]
             caption = f"{title}: rows are the true class, columns the class it gave."
-            return Table(caption, ["True class", *classes], rows, is_matrix=True)
+            return DisplayTable(caption, ["True class", *classes], rows, is_matrix=True)
         np.fill_diagonal(counts, 0)
         cells = np.argsort(-counts, axis=None, kind="stable")[:CONFUSED_PAIRS]
         pairs = [divmod(int(cell), len(classes)) for cell in cells]
         rows = [[classes[a], classes[b], int(counts[a, b])] for a, b in pairs if counts[a, b]]
-        return Table(
+        return DisplayTable(
             f"{title}: its commonest confusions.", ["True class", "Taken for", "Texts"], rows
         )
 
@@ -162,10 +169,10 @@ class Tables:
 
     def slices(
         self, column: str | None = None, model: str = "subject", metrics: list[str] | None = None
-    ) -> Table:
+    ) -> DisplayTable:
         """One model in each value of a slice column or, with no column, in each domain."""
         name, title = self._model(model)
-        is_binary = self._results.data.positive is not None
+        is_binary = self._results.target.positive is not None
         metrics = self._metrics(metrics, "auc", "recall" if is_binary else "accuracy")
         scopes = self._scopes(column)
         rows = [
@@ -177,34 +184,38 @@ class Tables:
         if (scope.scored != scope.members).any():
             caption += " Each is scored against all other-class rows."
         caption = self._beside_means(caption, metrics, scopes)
-        return Table(caption, [scope.column, *map(heading, metrics), "Test rows"], rows)
+        return DisplayTable(caption, [scope.column, *map(heading, metrics), "Test rows"], rows)
 
-    def domains(self, models: list[str] | None = None, metric: str | None = None) -> Table:
-        names = run_names(
-            self._figures, Standing(self._results).ranked if models is None else models
+    def domains(self, models: list[str] | None = None, metric: str | None = None) -> DisplayTable:
+        names = model_names(
+            self._figures, Summary(self._results).ranked if models is None else models
         )
         metric, scopes = metric or self._results.metric, self._scopes(None)
         ids = [f"{key[1:]}.{metric}" for key in scopes]
-        rows = [self._row(self._results.runs[name].title, name, ids) for name in names]
+        rows = [self._row(self._results.predictions[name].title, name, ids) for name in names]
         caption = self._beside_means(f"{heading(metric)} in each domain.", [metric], scopes)
-        return Table(caption, ["Model", *scopes.values()], rows)
+        return DisplayTable(caption, ["Model", *scopes.values()], rows)
 
-    def transfer(self, metric: str = "auc") -> Table:
+    def transfer(self, metric: str = "auc") -> DisplayTable:
         scopes = self._scopes(None)
         names = {value: figure_id("transfer", value) for value in scopes.values()}
         ids = [f"{key[1:]}.{metric}" for key in scopes if f"probe{key}.{metric}" in self._figures]
-        rows = [self._row(v, name, ids) for v, name in names.items() if name in self._results.runs]
+        rows = [
+            self._row(v, name, ids)
+            for v, name in names.items()
+            if name in self._results.predictions
+        ]
         tested = [
             f"Tested on {v}" for key, v in scopes.items() if f"probe{key}.{metric}" in self._figures
         ]
         caption = (
             f"{heading(metric)} of one untuned linear model, by where it was trained and tested."
         )
-        return Table(
+        return DisplayTable(
             caption, ["Trained on", *tested], [*rows, self._row("all domains", "probe", ids)]
         )
 
-    def unseen(self, column: str, metric: str = "auc") -> Table:
+    def unseen(self, column: str, metric: str = "auc") -> DisplayTable:
         rows: list[list[Cell]] = []
         for key, value in self._scopes(column).items():
             if (id := figure_id("unseen", column, value, metric)) in self._figures:
@@ -214,9 +225,9 @@ class Tables:
             f"{heading(metric)} of one untuned linear model on each {column}, trained with "
             "and without it."
         )
-        return Table(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
+        return DisplayTable(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
 
-    def leak(self, metric: str = "balanced_accuracy") -> Table:
+    def leak(self, metric: str = "balanced_accuracy") -> DisplayTable:
         ways = {
             "before": "Oversample, then split",
             "after": "Split, then oversample",
@@ -225,7 +236,9 @@ class Tables:
         ids = [f"apparent.{metric}", f"true.{metric}"]
         rows = [self._row(title, f"leak.{way}", ids) for way, title in ways.items()]
         caption = f"{heading(metric)} of one untuned linear model, as it appears and as it is."
-        return Table(caption, ["Order of work", "On its own test rows", "On untouched rows"], rows)
+        return DisplayTable(
+            caption, ["Order of work", "On its own test rows", "On untouched rows"], rows
+        )
 
     def _parts(self) -> dict[str, str]:
         """The headings of the counts that add up to a number of rows."""
@@ -233,21 +246,21 @@ class Tables:
         any_dropped = self._results.figures["data.dropped_rows"].value
         return parts | {"dropped_rows": "Dropped"} if any_dropped else parts
 
-    def labels(self) -> Table:
+    def labels(self) -> DisplayTable:
         facts = {
             "rows": "Rows",
             "share": "Share",
             **self._parts(),
             "median_length": "Median tokens",
         }
-        classes = self._results.data.classes
+        classes = self._results.target.classes
         rows = [self._row(c, figure_id("data", "label", c), list(facts)) for c in classes]
-        return Table("The rows in use, by class.", ["Class", *facts.values()], rows)
+        return DisplayTable("The rows in use, by class.", ["Class", *facts.values()], rows)
 
-    def scopes(self) -> Table:
+    def scopes(self) -> DisplayTable:
         facts = {"rows": "Rows", **self._parts(), "median_length": "Median tokens"}
         rows = [
             self._row(f"{scope.column}: {scope.value}", f"data{key}", list(facts))
             for key, scope in self._results.scopes.items()
         ]
-        return Table("The rows in each domain and slice.", ["Where", *facts.values()], rows)
+        return DisplayTable("The rows in each domain and slice.", ["Where", *facts.values()], rows)

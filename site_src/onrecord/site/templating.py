@@ -14,6 +14,7 @@ from onrecord.errors import InputError
 from onrecord.records.links import page_address
 from onrecord.results import figure_id
 from onrecord.site.citations import anchor, origin
+from onrecord.stats.metrics import METRICS
 from onrecord.study.study import Study
 
 BUILT_IN = Path(str(files("onrecord.templates")))
@@ -52,8 +53,7 @@ def environment(study: Study, cache: Cache) -> jinja2.Environment:
     env.filters |= {"counted": wording.counted, "joined": wording.joined, "quoted": wording.quoted}
     env.filters |= {"percent": wording.percent, "anchor": anchor, "origin": origin}
     env.filters |= {"page_address": page_address, "upper_first": lambda s: s[:1].upper() + s[1:]}
-    env.tests["starting"] = str.startswith
-    env.globals |= {"glossary": glossary, "id": figure_id}
+    env.globals |= {"metrics": METRICS, "costs": glossary.COSTS, "id": figure_id}
     return env
 
 

@@ -1,4 +1,4 @@
 """Metrics, their intervals and their comparisons, as pure functions on NumPy arrays.
 
-Start at `metrics`. The methods and their measured coverage are in docs/statistics.md.
+Start at `metrics` and `scoring`. The methods and their measured coverage are in docs/statistics.md.
 """

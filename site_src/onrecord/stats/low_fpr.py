@@ -6,24 +6,13 @@ from scipy.special import betainc
 
 from onrecord.arrays import Floats, Mask
 from onrecord.stats.groups import Grouping
-from onrecord.stats.influence import Measured, Undefined, mean_over
+from onrecord.stats.influence import mean_over
 from onrecord.stats.intervals import effective_rows
+from onrecord.stats.ranking import LOW_FPR, recall_at_low_fpr
 from onrecord.stats.values import Estimate
 
-RATE = 0.01
-# With fewer, the true threshold lies above every negative in more than 5% of samples.
-FEWEST_NEGATIVES = 299
 # It takes about this many false alarms to see whether they bunch in groups.
 FEWEST_ALARMS = 10
-
-
-def recall(is_positive: Mask, scores: Floats) -> Measured:
-    """The best recall that flags at most 1% of these negatives, its threshold taken as given."""
-    negatives = np.sort(scores[~is_positive])
-    if len(negatives) < FEWEST_NEGATIVES:
-        raise Undefined(f"a 1% threshold needs {FEWEST_NEGATIVES} negative rows")
-    cut = negatives[-1 - int(RATE * len(negatives))]
-    return mean_over(is_positive, scores > cut, "no positive rows")
 
 
 def estimate(is_positive: Mask, scores: Floats, grouping: Grouping) -> Estimate:
@@ -31,10 +20,10 @@ def estimate(is_positive: Mask, scores: Floats, grouping: Grouping) -> Estimate:
 
     This is a Bayesian bootstrap that sets the threshold anew in each draw, worked out exactly.
     """
-    found = recall(is_positive, scores)
+    found = recall_at_low_fpr(is_positive, scores)
     positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])[::-1]
     alarms = mean_over(
-        ~is_positive, scores >= negatives[max(int(RATE * len(negatives)), FEWEST_ALARMS) - 1]
+        ~is_positive, scores >= negatives[max(int(LOW_FPR * len(negatives)), FEWEST_ALARMS) - 1]
     )
     independent = min(effective_rows(alarms, grouping), len(negatives))
     chances = _cut_chances(len(negatives), independent)
@@ -47,7 +36,7 @@ def estimate(is_positive: Mask, scores: Floats, grouping: Grouping) -> Estimate:
         return float(brentq(lambda x: chances[likely] @ betainc(hits, misses, x) - tail, 0, 1))
 
     # Negatives that are mostly copies of each other set no upper bound on the threshold.
-    low = limit(0.025) if independent >= 1 / RATE else 0.0
+    low = limit(0.025) if independent >= 1 / LOW_FPR else 0.0
     return Estimate(
         found.value,
         min(low, found.value),
@@ -62,5 +51,5 @@ def _cut_chances(negatives: int, independent: float) -> Floats:
     rank = np.arange(1, negatives)
     # The negatives down to a rank come in clumps, but in none larger than their own number.
     clump = np.minimum(negatives / independent, rank)
-    passed = 1 - betainc(rank / clump, (negatives - rank) / clump, RATE)
+    passed = 1 - betainc(rank / clump, (negatives - rank) / clump, LOW_FPR)
     return np.diff(np.maximum.accumulate(passed), prepend=0, append=1)

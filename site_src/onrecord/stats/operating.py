@@ -9,8 +9,10 @@ import numpy as np
 from scipy.special import bdtr
 
 from onrecord.arrays import Floats, Ints, Mask
-from onrecord.stats.metrics import estimate
+from onrecord.stats.scoring import estimate
 from onrecord.stats.values import Estimate, Output, Sample
+
+THRESHOLD_METRICS = ("accuracy", "balanced_accuracy", "macro_f1", "mcc")
 
 
 def best_threshold(metric: str, truth_is_positive: Mask, probability: Floats) -> float:

@@ -5,7 +5,11 @@ import math
 import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
-from onrecord.stats.influence import Measured, Undefined
+from onrecord.stats.influence import Measured, Undefined, mean_over
+
+LOW_FPR = 0.01
+# With fewer, the true threshold lies above every negative in more than 5% of samples.
+FEWEST_NEGATIVES = 299
 
 # As a share of a leap. Newcombe expects a rare error to be a near miss, but a mislabelled row is
 # out of order with nearly all of the other class.
@@ -67,6 +71,15 @@ def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Mea
     influence += compared * (bin_auc - value)
     step = _auc_step(value, is_positive[shares > 0], leap=1 / total)
     return Measured(value, influence / total, shares / total, step, 1 / total, by_class=True)
+
+
+def recall_at_low_fpr(is_positive: Mask, scores: Floats) -> Measured:
+    """The best recall that flags at most 1% of these negatives, its threshold taken as given."""
+    negatives = np.sort(scores[~is_positive])
+    if len(negatives) < FEWEST_NEGATIVES:
+        raise Undefined(f"a 1% threshold needs {FEWEST_NEGATIVES} negative rows")
+    cut = negatives[-1 - int(LOW_FPR * len(negatives))]
+    return mean_over(is_positive, scores > cut, "no positive rows")
 
 
 def _auc_step(value: float, is_positive: Mask, leap: float) -> float:

@@ -1,11 +1,14 @@
 """What goes into the statistics and what comes out."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
-from onrecord.arrays import Floats, Ints
+import numpy as np
+
+from onrecord.arrays import Floats, Ints, Mask
 
 Z95 = NormalDist().inv_cdf(0.975)
 Z90 = NormalDist().inv_cdf(0.95)
@@ -30,6 +33,21 @@ class Output:
     predicted: Ints | None  # None for scores that come with no threshold.
     scores: Floats | None  # One column a class; a higher score favours that class.
     probabilistic: bool
+
+    def __getitem__(self, places: Ints | Mask) -> "Output":
+        scores = None if self.scores is None else self.scores[places]
+        predicted = None if self.predicted is None else self.predicted[places]
+        return Output(predicted, scores, self.probabilistic)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Output"]) -> "Output":
+        """End to end. Labels or scores that some part lacks are lacking in the whole."""
+
+        def joined(arrays: list[Any]) -> Any:
+            return None if any(array is None for array in arrays) else np.concatenate(arrays)
+
+        predicted, scores = joined([p.predicted for p in parts]), joined([p.scores for p in parts])
+        return cls(predicted, scores, all(part.probabilistic for part in parts))
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def code_key(study: Study) -> str:
     return contents_key([study.folder, *outside_code(study)], ".py")
 
 
-def corpus_key(study: Study) -> str:
+def dataset_key(study: Study) -> str:
     settings, data = study.settings, study.settings.data
     if study.is_report or (data.function and data.depends_on is None):
         return uuid.uuid4().hex  # there is no cache, or nothing tells us what the rows will be
@@ -86,9 +86,9 @@ def model_files_key(study: Study, name: str) -> str:
     return contents_key([study.path(str(vectors))]) if vectors else ""
 
 
-def results_key(study: Study, corpus: str) -> str:
+def results_key(study: Study, dataset: str) -> str:
     settings = study.settings
     files = [model_files_key(study, name) for name in settings.models]
     return digest(
-        corpus, settings.models, files, settings.metric, settings.subject, settings.experiments
+        dataset, settings.models, files, settings.metric, settings.subject, settings.experiments
     )

@@ -1,15 +1,15 @@
 """What `onrecord.toml` may say."""
 
 import keyword
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from onrecord.glossary import BASELINES, CHECKS, RESERVED_NAMES
+from onrecord.errors import InputError
+from onrecord.glossary import BASELINES, RESERVED_NAMES
+from onrecord.stats.metrics import METRICS
 
-Metric = Literal[
-    "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc", "average_precision", "brier"
-]
 Balance = Literal["weights", "oversample", "smote", "none"]
 
 
@@ -55,7 +55,7 @@ class Source(Section):
 Sources = Annotated[list[Source], BeforeValidator(as_list)]
 
 
-class Data(Section):
+class DataSettings(Section):
     files: Sources = []
     test: Sources = []
     function: str | None = None
@@ -77,7 +77,7 @@ class Data(Section):
     sheet: str | None = None
 
 
-class Model(Section):
+class ModelSettings(Section):
     """One of a preset, an estimator or a file of predictions. Other keys are a preset's options."""
 
     model_config = ConfigDict(extra="allow")
@@ -122,15 +122,15 @@ class Checks(Section):
     require: Names = []
     accept: dict[str, Annotated[str, Field(pattern=r"\S")]] = {}
 
-    @model_validator(mode="after")
-    def names_real_checks(self) -> Self:
+    def refuse_unknown(self, checks: Collection[str]) -> None:
         for name in [*self.require, *self.accept]:
-            if name not in CHECKS:
-                raise ValueError(f"there is no check {name!r}; there are {', '.join(CHECKS)}")
-        return self
+            if name not in checks:
+                raise InputError(
+                    f"[checks]: there is no check {name!r}; there are {', '.join(checks)}."
+                )
 
 
-class Site(Section):
+class SiteSettings(Section):
     author: str | None = None
     repository: str | None = Field(default=None, pattern=r"^https?://")
     accent: str | None = Field(default=None, pattern=r"^#[0-9a-fA-F]{6}$")
@@ -152,17 +152,24 @@ class Settings(Section):
     format: Literal[1] = 1
     title: str = "A text classifier on record"
     strict: bool = False
-    metric: Metric = "macro_f1"
+    metric: str = "macro_f1"
     subject: str | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
-    data: Data = Field(default_factory=Data)
-    models: dict[str, Model] = {}
+    data: DataSettings = Field(default_factory=DataSettings)
+    models: dict[str, ModelSettings] = {}
     experiments: Experiments = Field(default_factory=Experiments)
     checks: Checks = Field(default_factory=Checks)
     reported: dict[str, Reported] = {}
     compute: Compute = Field(default_factory=Compute)
-    site: Site = Field(default_factory=Site)
+    site: SiteSettings = Field(default_factory=SiteSettings)
     publish: Publish = Field(default_factory=Publish)
+
+    @field_validator("metric")
+    @classmethod
+    def can_lead(cls, metric: str) -> str:
+        if metric not in (names := [name for name in METRICS if METRICS[name].can_lead]):
+            raise ValueError(f"there is no metric {metric!r}; choose from {', '.join(names)}")
+        return metric
 
     @field_validator("models", mode="before")
     @classmethod
@@ -171,7 +178,7 @@ class Settings(Section):
 
     @field_validator("models")
     @classmethod
-    def can_be_cited(cls, models: dict[str, Model]) -> dict[str, Model]:
+    def can_be_cited(cls, models: dict[str, ModelSettings]) -> dict[str, ModelSettings]:
         for name, model in models.items():
             if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
                 raise ValueError(f"records cannot cite {name!r}; use letters, digits and _")

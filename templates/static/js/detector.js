@@ -16,15 +16,15 @@
   }
 
   /** The label given, and the class whose probability is reported with its nearest rival. */
-  function decide(member, texts) {
-    const { features, classes } = onrecord.classify(member, texts);
+  function decide(pipeline, texts) {
+    const { features, classes } = onrecord.classify(pipeline, texts);
     const shown = classes.find((one) => one.label === study.positive) ?? classes[0];
     const rival = classes.find((one) => one !== shown).label;
-    const isBelow = member.threshold !== null && shown.probability < member.threshold;
+    const isBelow = pipeline.threshold !== null && shown.probability < pipeline.threshold;
     return { features, rival, given: isBelow ? rival : shown.label, ...shown };
   }
 
-  function showAnswer(member, answer) {
+  function showAnswer(pipeline, answer) {
     output.dataset.label = study.classes[answer.given];
     output.dataset.probability = answer.probability;
     const chance = study.positive === null ? "Probability" : `Probability of ${name(answer.label)}`;
@@ -33,14 +33,14 @@
     const gauge = byId("gauge");
     gauge.className = `gauge ${answer.given === answer.label ? "towards" : "against"}`;
     gauge.style.setProperty("--probability", `${100 * answer.probability}%`);
-    gauge.style.setProperty("--threshold", `${100 * member.threshold}%`);
-    gauge.querySelector(".mark").hidden = member.threshold === null;
-    gauge.querySelector(".mark span").textContent = `threshold ${percent(member.threshold ?? 0)}`;
+    gauge.style.setProperty("--threshold", `${100 * pipeline.threshold}%`);
+    gauge.querySelector(".mark").hidden = pipeline.threshold === null;
+    gauge.querySelector(".mark span").textContent = `threshold ${percent(pipeline.threshold ?? 0)}`;
   }
 
-  function caution(member, tokens) {
-    const known = tokens.filter((token) => member.blocks[0].places?.has(token.text)).length;
-    if (member.usualKnownShare && known < 0.6 * member.usualKnownShare * tokens.length) {
+  function caution(pipeline, tokens) {
+    const known = tokens.filter((token) => pipeline.blocks[0].places?.has(token.text)).length;
+    if (pipeline.usualKnownShare && known < 0.6 * pipeline.usualKnownShare * tokens.length) {
       const share = `${known} of its ${tokens.length} tokens`;
       return `This is unlike the training texts: the model knows ${share}. Do not rely on the answer.`;
     }
@@ -49,11 +49,11 @@
   }
 
   /** Shares each feature's push among its tokens. Returns what belongs to no token. */
-  function attribute(member, answer) {
-    const [ours, theirs] = [member.steps(answer.label), member.steps(answer.rival)];
+  function attribute(pipeline, answer) {
+    const [ours, theirs] = [pipeline.steps(answer.label), pipeline.steps(answer.rival)];
     let wholeText = 0;
     for (const feature of answer.features) {
-      const push = member.scale * feature.value * (ours[feature.place] - theirs[feature.place]);
+      const push = pipeline.scale * feature.value * (ours[feature.place] - theirs[feature.place]);
       const count = feature.tokens.reduce((sum, tokens) => sum + tokens.length, 0);
       if (!count) wholeText += push;
       for (const tokens of feature.tokens) {
@@ -83,8 +83,8 @@
     while (gap.nextSibling) gap.nextSibling.remove();
   }
 
-  function explain(member, answer, texts) {
-    const wholeText = attribute(member, answer);
+  function explain(pipeline, answer, texts) {
+    const wholeText = attribute(pipeline, answer);
     const pushes = texts.flat().map((token) => token.push ?? 0);
     const strongest = pushes.reduce((most, push) => Math.max(most, Math.abs(push)), 0);
     texts.forEach((tokens, place) => mark(copies[place], boxes[place].value, tokens, strongest));
@@ -92,7 +92,7 @@
     say("against", `towards ${name(answer.rival)}`);
     const sum = (values) => values.reduce((total, value) => total + value, 0);
     const parts = [
-      ["Before reading anything", member.start(answer.label) - member.start(answer.rival)],
+      ["Before reading anything", pipeline.start(answer.label) - pipeline.start(answer.rival)],
       [`Tokens towards ${name(answer.label)}`, sum(pushes.filter((push) => push > 0))],
       [`Tokens towards ${name(answer.rival)}`, sum(pushes.filter((push) => push < 0))],
       ...(wholeText ? [["Overlap and length", wholeText]] : []),
@@ -108,7 +108,7 @@
   async function update() {
     const hasLength = study.models.some((model) => model.name === "length");
     const [byLength] = hasLength ? await onrecord.load("length") : [];
-    const member = await onrecord.chosen();
+    const pipeline = await onrecord.chosen();
     const texts = boxes.map((box) => onrecord.tokenise(box.value));
     const tokens = texts.flat();
     byId("gauge").hidden = byId("explanation").hidden = !tokens.length;
@@ -120,10 +120,10 @@
       output.textContent = "There is nothing to judge yet. Type or paste a text.";
       return;
     }
-    const answer = decide(member, texts);
-    showAnswer(member, answer);
-    say("caution", caution(member, tokens));
-    explain(member, answer, texts);
+    const answer = decide(pipeline, texts);
+    showAnswer(pipeline, answer);
+    say("caution", caution(pipeline, tokens));
+    explain(pipeline, answer, texts);
     if (!byLength) return;
     const guess = decide(byLength, texts);
     const chance = `${percent(guess.probability)} for ${name(guess.label)}`;

@@ -87,20 +87,20 @@
   }
 
   /** `texts` holds the tokens of each text column. Classes come back most probable first. */
-  onrecord.classify = (member, texts) => {
-    const features = member.blocks.flatMap((block) => {
+  onrecord.classify = (pipeline, texts) => {
+    const features = pipeline.blocks.flatMap((block) => {
       const found = (block.unit === "curves" ? curveFeatures : termFeatures)(block, texts);
       found.forEach((feature) => (feature.place += block.start));
       return found;
     });
-    const logits = member.present.map((label) => {
-      const steps = member.steps(label);
+    const logits = pipeline.present.map((label) => {
+      const steps = pipeline.steps(label);
       const sum = features.reduce((total, f) => total + f.value * steps[f.place], 0);
-      return member.start(label) + member.scale * sum;
+      return pipeline.start(label) + pipeline.scale * sum;
     });
     const odds = logits.map((logit) => Math.exp(logit - Math.max(...logits)));
     const total = odds.reduce((sum, one) => sum + one);
-    const classes = member.present.map((label, i) => ({ label, probability: odds[i] / total }));
+    const classes = pipeline.present.map((label, i) => ({ label, probability: odds[i] / total }));
     return { features, classes: classes.sort((a, b) => b.probability - a.probability) };
   };
 })();

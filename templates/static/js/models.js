@@ -8,7 +8,7 @@
   const loading = new Map();
 
   /** The model for one domain, or for all of them. */
-  class Member {
+  class Pipeline {
     constructor(data) {
       Object.assign(this, data);
       let start = 0;
@@ -63,14 +63,14 @@
     return Number(menu.value);
   }
 
-  /** The member that the model and domain menus point to, once it has loaded. */
+  /** The pipeline that the model and domain menus point to, once it has loaded. */
   async function chosen() {
     const name = byId("model").value;
-    const members = await load(name);
+    const pipelines = await load(name);
     if (name !== byId("model").value) return chosen();
-    return members[offer(byId("domain"), members.map((member) => member.domain ?? "any other"))];
+    return pipelines[offer(byId("domain"), pipelines.map((pipeline) => pipeline.domain ?? "any other"))];
   }
 
-  const receive = (name, members) => received.set(name, members.map((data) => new Member(data)));
+  const receive = (name, pipelines) => received.set(name, pipelines.map((data) => new Pipeline(data)));
   Object.assign(onrecord, { study, receive, load, offer, chosen });
 })();

@@ -8,26 +8,26 @@
   const signed = (weight) => (weight === null ? "" : (weight > 0 ? "+" : "") + weight.toFixed(3));
   const view = { columns: [], rows: [], found: [], page: 0, sort: "weight", descending: true };
 
-  function termsOf(member) {
+  function termsOf(pipeline) {
     const spelt = (block, name) => (block.unit === "characters" ? `[${name.replaceAll(" ", "␣")}]` : name);
-    return member.blocks.flatMap((block) => block.names.map((name) => spelt(block, name)));
+    return pipeline.blocks.flatMap((block) => block.names.map((name) => spelt(block, name)));
   }
 
   /** Each term's weight towards a class and, where there are two, away from the other. */
-  function weightsOf(member, label) {
-    const steps = member.steps(label);
-    const rival = member.present.length === 2 && member.steps(member.present.find((k) => k !== label));
-    return Array.from(steps, (step, place) => member.scale * (step - (rival ? rival[place] : 0)));
+  function weightsOf(pipeline, label) {
+    const steps = pipeline.steps(label);
+    const rival = pipeline.present.length === 2 && pipeline.steps(pipeline.present.find((k) => k !== label));
+    return Array.from(steps, (step, place) => pipeline.scale * (step - (rival ? rival[place] : 0)));
   }
 
-  function rowsOf(member, label) {
-    const isBinary = member.present.length === 2;
-    const column = isBinary ? 0 : member.present.indexOf(label);
-    const [inside, agreeing] = ["inside", "agreeing"].map((field) => member.spread(column, field));
-    const weights = weightsOf(member, label);
-    const rows = termsOf(member).map((term, place) => {
-      const counts = [inside[place], member.holders[place] - inside[place]];
-      if (isBinary && label === member.present[0]) counts.reverse();
+  function rowsOf(pipeline, label) {
+    const isBinary = pipeline.present.length === 2;
+    const column = isBinary ? 0 : pipeline.present.indexOf(label);
+    const [inside, agreeing] = ["inside", "agreeing"].map((field) => pipeline.spread(column, field));
+    const weights = weightsOf(pipeline, label);
+    const rows = termsOf(pipeline).map((term, place) => {
+      const counts = [inside[place], pipeline.documentFrequency[place] - inside[place]];
+      if (isBinary && label === pipeline.present[0]) counts.reverse();
       return { term, weight: weights[place], inside: counts[0], outside: counts[1], agreeing: agreeing[place] };
     });
     return rows.filter((row) => isBinary || row.weight);
@@ -108,25 +108,25 @@
   async function addComparison(label) {
     if (!byId("beside").value) return;
     const title = byId("beside").selectedOptions[0].label;
-    for (const member of await onrecord.load(byId("beside").value)) {
-      if (!member.present.includes(label)) continue;
-      const weights = weightsOf(member, label);
-      const theirs = new Map(termsOf(member).map((term, place) => [term, weights[place]]));
-      const key = `beside ${member.domain}`;
+    for (const pipeline of await onrecord.load(byId("beside").value)) {
+      if (!pipeline.present.includes(label)) continue;
+      const weights = weightsOf(pipeline, label);
+      const theirs = new Map(termsOf(pipeline).map((term, place) => [term, weights[place]]));
+      const key = `beside ${pipeline.domain}`;
       for (const row of view.rows) row[key] = theirs.get(row.term) ?? null;
-      view.columns.push({ key, title: member.domain ? `${title}: ${member.domain}` : title, format: signed });
+      view.columns.push({ key, title: pipeline.domain ? `${title}: ${pipeline.domain}` : title, format: signed });
     }
   }
 
   async function choose() {
     if (byId("beside").value) await onrecord.load(byId("beside").value);
-    const member = await onrecord.chosen();
-    const choices = study.positive === null ? member.present : [study.positive];
+    const pipeline = await onrecord.chosen();
+    const choices = study.positive === null ? pipeline.present : [study.positive];
     const label = choices[onrecord.offer(byId("class"), choices.map((k) => study.classes[k]))];
-    const rivals = member.present.filter((other) => other !== label);
+    const rivals = pipeline.present.filter((other) => other !== label);
     const ours = quoted(study.classes[label]);
     const theirs = rivals.length === 1 ? quoted(study.classes[rivals[0]]) : "other classes";
-    view.rows = rowsOf(member, label);
+    view.rows = rowsOf(pipeline, label);
     view.columns = [
       { key: "term", title: "Term" },
       { key: "weight", title: "Weight", format: signed },

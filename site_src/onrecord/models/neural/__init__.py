@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from onrecord.models.declaration import Classifier, Lesson
+from onrecord.models.spec import Classifier, TrainingSet
 
 
-def sequence_cnn(lesson: Lesson, **options: Any) -> Classifier:
+def sequence_cnn(training: TrainingSet, **options: Any) -> Classifier:
     from onrecord.models.neural import kim
 
-    return kim.learn(lesson, **options)
+    return kim.learn(training, **options)
 
 
-def folded_cnn(lesson: Lesson, **options: Any) -> Classifier:
+def folded_cnn(training: TrainingSet, **options: Any) -> Classifier:
     from onrecord.models.neural import folded
 
-    return folded.learn(lesson, **options)
+    return folded.learn(training, **options)

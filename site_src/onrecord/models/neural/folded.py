@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from onrecord.arrays import Floats, Ints
-from onrecord.models.declaration import Lesson
-from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
+from onrecord.models.neural.loop import BATCH, Network, Weights, apply, drop, layer, train
+from onrecord.models.spec import TrainingSet
 
 KERNEL, CHANNELS, HIDDEN = 5, (6, 16), (120, 84)
 
@@ -43,9 +43,9 @@ class Folded:
         return apply(weights["output"], values)
 
 
-def learn(lesson: Lesson, dropout: float, epochs: int, learning_rate: float) -> Network:
-    draws = np.random.default_rng(lesson.seed)
-    side = math.ceil(math.sqrt(lesson.inputs.shape[1]))
+def learn(training: TrainingSet, dropout: float, epochs: int, learning_rate: float) -> Network:
+    draws = np.random.default_rng(training.seed)
+    side = math.ceil(math.sqrt(training.inputs.shape[1]))
     flattened = math.ceil(side / 4) ** 2 * CHANNELS[1]
     weights = {
         "convolutions": [
@@ -53,6 +53,6 @@ def learn(lesson: Lesson, dropout: float, epochs: int, learning_rate: float) -> 
             layer(draws, KERNEL, KERNEL, *CHANNELS),
         ],
         "hidden": [layer(draws, flattened, HIDDEN[0]), layer(draws, *HIDDEN)],
-        "output": layer(draws, HIDDEN[1], len(lesson.labels)),
+        "output": layer(draws, HIDDEN[1], len(training.labels)),
     }
-    return train(Folded(side, dropout), weights, lesson, epochs, learning_rate)
+    return train(Folded(side, dropout), weights, training, epochs, learning_rate)

@@ -11,10 +11,10 @@ import numpy as np
 
 from onrecord.arrays import Ints, offsets_of, owners, spans
 from onrecord.errors import InputError
-from onrecord.features.sequences import FIRST_WORD, PADDING
-from onrecord.models.declaration import Lesson
-from onrecord.models.neural.training import BATCH, Network, Weights, apply, drop, layer, train
+from onrecord.models.neural.loop import BATCH, Network, Weights, apply, drop, layer, train
 from onrecord.models.neural.vectors import read_vectors
+from onrecord.models.spec import TrainingSet
+from onrecord.text.sequences import FIRST_WORD, PADDING
 
 STREAM = 4096  # tokens in a batch, at most; past this, memory is mapped afresh at every step
 CHUNK = 8  # each text starts at a multiple of this
@@ -78,7 +78,7 @@ class Kim:
 
 
 def learn(
-    lesson: Lesson,
+    training: TrainingSet,
     widths: list[int],
     filters: int,
     dimensions: int | None,
@@ -89,8 +89,8 @@ def learn(
     epochs: int,
     learning_rate: float,
 ) -> Network:
-    draws = np.random.default_rng(lesson.seed)
-    known = read_vectors(Path(vectors), lesson.words) if vectors else {}
+    draws = np.random.default_rng(training.seed)
+    known = read_vectors(Path(vectors), training.words) if vectors else {}
     spread = float(np.std(list(known.values()))) if known else 0.05
     if known:
         found = len(next(iter(known.values())))
@@ -98,12 +98,14 @@ def learn(
             raise InputError(f"{vectors} has {found} dimensions, but `dimensions` is {dimensions}.")
         dimensions = found
     assert dimensions is not None
-    table = draws.normal(0, spread, (FIRST_WORD + len(lesson.words), dimensions))
+    table = draws.normal(0, spread, (FIRST_WORD + len(training.words), dimensions))
     for place, vector in known.items():
         table[FIRST_WORD + place] = vector
     weights = {
         "vectors": table.astype(np.float32),
         "filters": [layer(draws, width, dimensions, filters) for width in widths],
-        "output": layer(draws, filters * len(widths), len(lesson.labels)),
+        "output": layer(draws, filters * len(widths), len(training.labels)),
     }
-    return train(Kim(pooling, dropout, frozen, max(widths)), weights, lesson, epochs, learning_rate)
+    return train(
+        Kim(pooling, dropout, frozen, max(widths)), weights, training, epochs, learning_rate
+    )

@@ -10,16 +10,16 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from onrecord.arrays import Floats, Mask
 from onrecord.errors import InputError, suggestion
-from onrecord.glossary import CLASS_MEANS
 from onrecord.records.figures import Figures
-from onrecord.results import Run, figure_id
+from onrecord.results import LEARNING_SHARES, Predictions, figure_id
 from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
-from onrecord.site.standing import Standing
-from onrecord.site.tables import heading, run_names
+from onrecord.site.summary import Summary
+from onrecord.site.tables import heading, model_names
 from onrecord.stats import curves
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import mean_over
 from onrecord.stats.intervals import interval
+from onrecord.stats.metrics import METRICS
 from onrecord.wording import quoted, seconds, size
 
 Words = tuple[str, str]  # the caption, and the description for those who cannot see it
@@ -31,30 +31,36 @@ class Charts:
     _figures: Figures
     _axes: Axes
 
-    def _runs(self, models: list[str] | None) -> dict[str, Run]:
+    def _scored(self, models: list[str] | None) -> dict[str, Predictions]:
         results = self._figures.results
         usual = [results.subject, *(["surface", "length"] if results.trained else [])]
-        runs = {
-            n: results.runs[n]
-            for n in run_names(self._figures, usual if models is None else models)
+        by_model = {
+            n: results.predictions[n]
+            for n in model_names(self._figures, usual if models is None else models)
         }
-        if scoreless := [name for name, run in runs.items() if run.output.scores is None]:
+        if scoreless := [
+            name for name, predictions in by_model.items() if predictions.output.scores is None
+        ]:
             raise InputError(f"{scoreless[0]} gives labels but no scores, so it has no curve.")
-        return runs
+        return by_model
 
-    def _against_rest(self, run: Run, label: str | None) -> tuple[Mask, Floats]:
+    def _against_rest(self, predictions: Predictions, label: str | None) -> tuple[Mask, Floats]:
         """One class against the rest or, with many and none named, every class at once."""
-        data, scores = self._figures.results.data, run.output.scores
+        target, scores = self._figures.results.target, predictions.output.scores
         assert scores is not None
-        if label is not None and label not in data.classes:
-            raise InputError(f"There is no class {label!r}. {suggestion(str(label), data.classes)}")
-        place = data.positive if label is None else data.classes.index(label)
+        if label is not None and label not in target.classes:
+            raise InputError(
+                f"There is no class {label!r}. {suggestion(str(label), target.classes)}"
+            )
+        place = target.positive if label is None else target.classes.index(label)
         if place is None:
-            return (run.truth[:, None] == np.arange(scores.shape[1])).ravel(), scores.ravel()
-        return run.truth == place, scores[:, place]
+            return (
+                predictions.truth[:, None] == np.arange(scores.shape[1])
+            ).ravel(), scores.ravel()
+        return predictions.truth == place, scores[:, place]
 
     def _subject_of(self, label: str | None) -> str:
-        label = label or self._figures.results.data.positive_label
+        label = label or self._figures.results.target.positive_label
         return f"for {quoted(label)}" if label else "with every class against the rest, pooled"
 
     def _lines(self, lines: dict[str, tuple[Any, Any]], corner: Any) -> None:
@@ -71,46 +77,49 @@ class Charts:
         if diagonal:
             self._axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.7)
 
-    def _listing(self, runs: dict[str, Run], metric: str) -> str:
-        scores = (f"{run.title} {self._figures[f'{name}.{metric}']}" for name, run in runs.items())
+    def _listing(self, by_model: dict[str, Predictions], metric: str) -> str:
+        scores = (
+            f"{predictions.title} {self._figures[f'{name}.{metric}']}"
+            for name, predictions in by_model.items()
+        )
         return f"{heading(metric)}: {'; '.join(scores)}."
 
     def roc(self, models: list[str] | None = None, label: str | None = None) -> Words:
-        runs = self._runs(models)
+        by_model = self._scored(models)
         self._square("False-positive rate", "Recall", diagonal=True)
         self._lines(
-            {r.title: curves.roc(*self._against_rest(r, label)) for r in runs.values()},
+            {one.title: curves.roc(*self._against_rest(one, label)) for one in by_model.values()},
             "lower right",
         )
         caption = (
             f"ROC curves {self._subject_of(label)}. Nearer the top left is better; the "
             "diagonal is chance."
         )
-        return caption, f"ROC curves. {self._listing(runs, 'auc')}"
+        return caption, f"ROC curves. {self._listing(by_model, 'auc')}"
 
     def precision_recall(self, models: list[str] | None = None, label: str | None = None) -> Words:
-        runs = self._runs(models)
+        by_model = self._scored(models)
         self._square("Recall", "Precision", diagonal=False)
         self._lines(
             {
-                r.title: curves.precision_recall(*self._against_rest(r, label))
-                for r in runs.values()
+                one.title: curves.precision_recall(*self._against_rest(one, label))
+                for one in by_model.values()
             },
             "best",
         )
         caption = (
             f"Precision against recall {self._subject_of(label)}. Nearer the top right is better."
         )
-        return caption, f"Precision-recall curves. {self._listing(runs, 'average_precision')}"
+        return caption, f"Precision-recall curves. {self._listing(by_model, 'average_precision')}"
 
     def reliability(self, model: str = "subject") -> Words:
-        runs = self._runs([model])
-        (run,) = runs.values()
-        if not run.output.probabilistic:
+        by_model = self._scored([model])
+        (predictions,) = by_model.values()
+        if not predictions.output.probabilistic:
             raise InputError(f"{model} gives no probabilities, so it has no reliability plot.")
         results = self._figures.results
-        happened, chances = run.forecasts(results.data.positive)
-        grouping = Grouping(results.sample(run))
+        happened, chances = predictions.forecasts(results.target.positive)
+        grouping = Grouping(results.sample(predictions))
         self._square("Probability given", "Share that came true", diagonal=True)
         forecasts, _, sizes = curves.reliability(happened, chances)
         bins = np.split(np.argsort(chances), np.cumsum(sizes)[:-1])
@@ -122,10 +131,10 @@ class Charts:
             self._axes.plot([given] * 2, limits, color=SERIES[0], lw=1)
             self._axes.plot(given, came_true.value, "o", color=SERIES[0], ms=5, clip_on=False)
         caption = (
-            f"{run.title}: probabilities against what happened, with 95% intervals. "
+            f"{predictions.title}: probabilities against what happened, with 95% intervals. "
             "Points on the diagonal mean what they say."
         )
-        return caption, f"Reliability plot. {self._listing(runs, 'brier')}"
+        return caption, f"Reliability plot. {self._listing(by_model, 'brier')}"
 
     def _rows(self, names: list[str]) -> None:
         self._axes.get_figure(root=True).set_size_inches(WIDTH, 0.7 + 0.27 * len(names))  # type: ignore[union-attr]
@@ -137,9 +146,9 @@ class Charts:
 
     def intervals(self, models: list[str] | None = None, metric: str | None = None) -> Words:
         results = self._figures.results
-        names = run_names(self._figures, Standing(results).ranked if models is None else models)
+        names = model_names(self._figures, Summary(results).ranked if models is None else models)
         metric = metric or results.metric
-        self._rows([results.runs[name].title for name in names])
+        self._rows([results.predictions[name].title for name in names])
         for place, name in enumerate(names):
             figure = self._figures[f"{name}.{metric}"].figure
             is_baseline = name in results.models and results.models[name].kind == "baseline"
@@ -164,13 +173,15 @@ class Charts:
             f"{heading(metric)} with 95% intervals; hollow points read no words. Overlap is no "
             "test of a difference: the paired verdicts are."
         )
-        if metric in CLASS_MEANS:
-            caption = f"{caption} {Standing(results).untested_note}".rstrip()
-        return caption, self._listing({name: results.runs[name] for name in names}, metric)
+        if METRICS[metric].is_class_mean:
+            caption = f"{caption} {Summary(results).untested_note}".rstrip()
+        return caption, self._listing({name: results.predictions[name] for name in names}, metric)
 
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
         results = self._figures.results
-        names = run_names(self._figures, Standing(results).contenders if models is None else models)
+        names = model_names(
+            self._figures, Summary(results).contenders if models is None else models
+        )
         pairs = {
             n: (self._figures[f"{n}.{cost}"], self._figures[f"{n}.{results.metric}"]) for n in names
         }
@@ -206,7 +217,8 @@ class Charts:
         self._axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: unit(value)))
         self._axes.xaxis.set_minor_formatter(NullFormatter())
         facts = "; ".join(
-            f"{results.runs[n].title}: {y.point} for {x.point}" for n, (x, y) in pairs.items()
+            f"{results.predictions[n].title}: {y.point} for {x.point}"
+            for n, (x, y) in pairs.items()
         )
         return (
             f"Quality against {heading(cost).lower()}. Up and to the left is better.",
@@ -235,9 +247,9 @@ class Charts:
 
     def lengths(self) -> Words:
         results = self._figures.results
-        classes, lengths = results.data.classes, results.lengths.clip(1)
+        classes, lengths = results.target.classes, results.rows.lengths.clip(1)
         spreads = {
-            c: np.quantile(lengths[results.truth == k], [0.05, 0.25, 0.5, 0.75, 0.95])
+            c: np.quantile(lengths[results.rows.truth == k], [0.05, 0.25, 0.5, 0.75, 0.95])
             for k, c in enumerate(classes)
         }
         shown = sorted(classes, key=lambda label: spreads[label][2])
@@ -261,7 +273,7 @@ class Charts:
         ) + "."
 
     def learning_curve(self, metric: str = "auc") -> Words:
-        names = [*(figure_id("learning", share) for share in ("10%", "25%", "50%")), "probe"]
+        names = [*(figure_id("learning", share) for share in LEARNING_SHARES), "probe"]
         rows = [self._figures[f"{name}.train_rows"].figure.value for name in names]
         scores = [self._figures[f"{name}.{metric}"] for name in names]
         value, low, high = np.array([score.figure[3:6] for score in scores], dtype=float).T
@@ -280,20 +292,23 @@ class Charts:
 
     def weights(self, model: str = "best", label: str | None = None) -> Words:
         results = self._figures.results
-        card, classes = results.models.get(run_names(self._figures, model)[0]), results.data.classes
-        if card is None or card.browser_data is None:
+        card, classes = (
+            results.models.get(model_names(self._figures, model)[0]),
+            results.target.classes,
+        )
+        if card is None or card.weights_json is None:
             raise InputError(
                 f"{model} is not a linear model of ours, so it has no weights to plot."
             )
-        member = json.loads(card.browser_data)[0]
-        present = [classes[place] for place in member["present"]]
-        label = label or results.data.positive_label or present[0]
+        pipeline = json.loads(card.weights_json)[0]
+        present = [classes[place] for place in pipeline["present"]]
+        label = label or results.target.positive_label or present[0]
         if label not in present:
             raise InputError(f"There is no class {label!r}. {suggestion(str(label), present)}")
-        column = member["columns"][present.index(label) if len(present) > 2 else 0]
+        column = pipeline["columns"][present.index(label) if len(present) > 2 else 0]
         sign = -1 if len(present) == 2 and label == present[0] else 1
-        weights = sign * member["slope"] * member["step"] * np.array(column["steps"])
-        names = [name for block in member["blocks"] for name in block["names"]]
+        weights = sign * pipeline["slope"] * pipeline["step"] * np.array(column["steps"])
+        names = [name for block in pipeline["blocks"] for name in block["names"]]
         order = np.argsort(-weights, kind="stable")
         order = (
             order if len(order) <= 2 * STRONGEST else np.r_[order[:STRONGEST], order[-STRONGEST:]]
@@ -308,8 +323,8 @@ class Charts:
         )
         self._axes.set_xlabel(f"Weight towards {quoted(short(label))}")
         caption = f"{card.title}: the terms that count most for and against {quoted(label)}."
-        if member["domain"] is not None:
-            caption += f" These are its weights for the domain {quoted(member['domain'])}."
+        if pipeline["domain"] is not None:
+            caption += f" These are its weights for the domain {quoted(pipeline['domain'])}."
         return caption, "; ".join(
             f"{t}: {w:+.2f}" for t, w in zip(terms, weights[order], strict=True)
         ) + "."

@@ -1,1 +1,0 @@
-"""From predictions to figures and findings. Nothing here fits a classifier."""

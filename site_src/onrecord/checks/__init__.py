@@ -1,0 +1,95 @@
+"""The checks, the most serious first. Each is a function from evidence to a finding."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from onrecord.checks import giveaways, labels, leaks, shortcuts, signal, weak_spots
+from onrecord.evaluation.evidence import Evidence
+from onrecord.results import Finding
+
+
+class Check(NamedTuple):
+    title: str
+    run: Callable[[Evidence], Finding]
+    meaning: str  # why a failure matters
+
+
+CHECKS = {
+    "no-signal": Check(
+        "Better than chance",
+        signal.no_signal,
+        "A model that cannot beat guessing has learnt nothing to rely on.",
+    ),
+    "below-majority": Check(
+        "Better than one constant answer",
+        signal.below_majority,
+        "Accuracy flatters when one class is common: always naming it already scores well.",
+    ),
+    "group-leak": Check(
+        "Related rows kept apart",
+        leaks.group_leak,
+        "A model can score well by recognising an author or a source, then fail on a new one.",
+    ),
+    "train-test-overlap": Check(
+        "Test rows unseen in training",
+        leaks.train_test_overlap,
+        "A model tested on texts it was trained on is scored for memory, not skill.",
+    ),
+    "giveaway-tokens": Check(
+        "No token gives the label away",
+        giveaways.giveaway_tokens,
+        "A leaked tag or a line of boilerplate will be missing from the texts that matter.",
+    ),
+    "length-shortcut": Check(
+        "More than length",
+        shortcuts.length_shortcut,
+        "If length does the work, a longer or shorter text fools the model.",
+    ),
+    "format-shortcut": Check(
+        "More than formatting",
+        shortcuts.format_shortcut,
+        "Line breaks, capitals and punctuation often record how texts were collected.",
+    ),
+    "weak-slice": Check(
+        "No weak spot",
+        weak_spots.weak_slice,
+        "An average can hide one kind of text on which the model does badly.",
+    ),
+    "domain-shift": Check(
+        "Carries over between domains",
+        weak_spots.domain_shift,
+        "A model that fails in a domain it was not trained on will fail in the next one too.",
+    ),
+    "miscalibrated": Check(
+        "Probabilities mean what they say",
+        signal.miscalibrated,
+        "People act on a probability of 90% as if it came true nine times in ten.",
+    ),
+    "small-test-set": Check(
+        "Enough test rows",
+        signal.small_test_set,
+        "With few rows, luck moves a score more than most improvements do.",
+    ),
+    "conflicting-labels": Check(
+        "One label per text",
+        labels.conflicting_labels,
+        "No model can be right about a text that carries two labels.",
+    ),
+    "label-issues": Check(
+        "Labels look right",
+        labels.label_issues,
+        "Wrong labels teach wrong lessons and cap the measurable score.",
+    ),
+    "duplicates": Check(
+        "Duplicates",
+        leaks.duplicates,
+        "Copies on both sides of a split inflate scores and narrow intervals.",
+    ),
+}
+
+
+def run_checks(evidence: Evidence) -> dict[str, Finding]:
+    return {
+        name: check.run(evidence)._replace(title=check.title, meaning=check.meaning)
+        for name, check in CHECKS.items()
+    }

@@ -1,0 +1,60 @@
+"""Can the labels be trusted?"""
+
+import numpy as np
+
+from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
+from onrecord.evaluation.mistakes import is_disputed
+from onrecord.results import Finding
+from onrecord.wording import counted, percent
+
+NOTABLE_SHARE, TELLING_SHARE = 0.01, 0.05
+MOSTLY_SURE = 0.6  # a hard task's errors are mostly unsure; wrong labels make sure ones
+
+
+def conflicting_labels(evidence: Evidence) -> Finding:
+    truth, original = evidence.dataset.truth, evidence.dataset.duplicates.original
+    if len(np.unique(original)) == len(original):
+        return Finding("not-applicable", "No text repeats, so there are no labels to compare.")
+    texts = np.unique(original[truth != truth[original]])
+    if not len(texts):
+        return Finding("pass", "Every text that repeats keeps one label.")
+    rows = np.isin(original, texts)
+    return Finding(
+        "fail" if rows.mean() >= TELLING_SHARE else "note",
+        f"More than one label is given to {counted(len(texts), 'text')}, in "
+        f"{counted(int(rows.sum()), 'row')} ({percent(rows.mean())}).",
+        "Give each text one label, or add the column that tells its copies apart as a --text.",
+    )
+
+
+def share_caught(evidence: Evidence) -> float:
+    """The check's power: how many labels would be disputed if each were changed to another."""
+    rows, probabilities = evidence.out_of_fold
+    truth, classes = evidence.dataset.truth[rows], probabilities.shape[1]
+    changed = (truth + np.random.default_rng(0).integers(1, classes, len(truth))) % classes
+    return float(is_disputed(probabilities, truth, changed).mean())
+
+
+def label_issues(evidence: Evidence) -> Finding:
+    if evidence.diagnostics is None:
+        return NEEDS_TRAINING
+    rows, probabilities = evidence.out_of_fold
+    disputed = len(evidence.results.label_issues)
+    errors = np.sum(probabilities.argmax(axis=1) != evidence.dataset.truth[rows])
+    facts = (
+        f"A model that had not seen them confidently disputes the labels of {disputed:,} of "
+        f"{len(rows):,} training rows examined ({percent(disputed / len(rows))})."
+    )
+    remedy = "Read label-issues.csv in the local copy. A disputed label may be wrong, or just hard."
+    if disputed >= max(TELLING_SHARE * len(rows), MOSTLY_SURE * errors):
+        return Finding("fail", facts, remedy)
+    caught = share_caught(evidence)
+    if caught * TELLING_SHARE < NOTABLE_SHARE:
+        return Finding(
+            "not-applicable",
+            "A simple model is too unsure of these texts to find wrong labels: it would dispute "
+            f"only {percent(caught)} of labels that were changed at random.",
+        )
+    if disputed < NOTABLE_SHARE * len(rows):
+        return Finding("pass", facts)
+    return Finding("note", facts, remedy)

@@ -1,0 +1,255 @@
+"""The command line. Each command imports what it needs, so that `--help` is instant."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from onrecord.study.study import Study
+
+app = typer.Typer(
+    help="Turn labelled text into a static site that says how good a classifier really is.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="The study's folder.")]
+StudyOption = Annotated[Path, Option("--study", metavar="STUDY", help="The study's folder.")]
+Header = Annotated[
+    bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding, such as cp1252.")]
+Delimiter = Annotated[
+    str | None, Option(metavar="TEXT", help="What stands between cells, such as @ or tab.")
+]
+Quote = Annotated[str | None, Option(metavar="double|single|none", help="How cells are quoted.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
+TextColumns = Annotated[
+    list[str] | None, Option(metavar="COL", help="The text. Repeat to join several.")
+]
+
+
+def column(help: str) -> Any:
+    return Option(metavar="COL", help=help)
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """What `report` and `init` both take. Whatever is left out is inferred."""
+
+    data: Annotated[
+        list[Path], Argument(metavar="DATA...", help="Files or folders of labelled text.")
+    ]
+    text: TextColumns = None
+    label: Annotated[list[str] | None, column("The label.")] = None
+    label_from_filename: Annotated[
+        bool, Option("--label-from-filename", help="Each file or folder is one class.")
+    ] = False
+    id: Annotated[str | None, column("Each row's id.")] = None
+    domain: Annotated[str | None, column("Where a text comes from.")] = None
+    group: Annotated[str | None, column("Rows that share it stay on one side of the split.")] = None
+    slice: Annotated[list[str] | None, column("Break the results down by it. Repeatable.")] = None
+    positive: Annotated[str | None, Option(metavar="LABEL", help="The class to detect.")] = None
+    test: Annotated[list[Path] | None, Option(metavar="DATA", help="A test set.")] = None
+    split: Annotated[str | None, column("Says train or test for each row.")] = None
+    models: Annotated[str | None, Option(metavar="A,B", help="Presets to train.")] = None
+    predictions: Annotated[
+        list[str] | None, Option(metavar="NAME=FILE", help="Another system's answers.")
+    ] = None
+    metric: Annotated[str, Option(metavar="NAME", help="What to tune for and lead with.")] = (
+        "macro_f1"
+    )
+    title: Annotated[str | None, Option(metavar="TEXT", help="The site's title.")] = None
+    examples: Annotated[
+        bool, Option("--examples", help="Publish sample and misclassified texts.")
+    ] = False
+    seed: Annotated[int, Option(metavar="N", help="Seeds the split and the fits.")] = 0
+    header: Header = None
+    encoding: Encoding = None
+    delimiter: Delimiter = None
+    quote: Quote = None
+    sheet: Sheet = None
+
+    def study(self) -> "Study":
+        from onrecord.errors import InputError
+        from onrecord.study.reports import report_study
+
+        options = {field.name: getattr(self, field.name) for field in fields(self)}
+        if len(set(self.label or [])) > 1:
+            raise InputError("onrecord needs one label per text, so give --label once.")
+        options["label"] = self.label[0] if self.label else None
+        options["slices"] = options.pop("slice")
+        options["models"] = [
+            name.strip() for name in (self.models or "").split(",") if name.strip()
+        ]
+        pairs = [given.partition("=")[::2] for given in self.predictions or []]
+        if not all(all(pair) for pair in pairs) or len(dict(pairs)) < len(pairs):
+            raise InputError("Give each --predictions its own name, as in bert=bert.csv.")
+        options["predictions"] = dict(pairs)
+        return report_study(**options)
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Register a command, spreading a first `DataOptions` parameter into its options."""
+    own = list(inspect.signature(function).parameters.values())
+    shared = (
+        dict(inspect.signature(DataOptions).parameters) if own[0].annotation is DataOptions else {}
+    )
+
+    @wraps(function)
+    def run(**given: Any) -> None:
+        from onrecord.cli.terminal import plain_errors
+
+        first = [DataOptions(**{name: given.pop(name) for name in shared})] if shared else []
+        with plain_errors():
+            function(*first, **given)
+
+    parameters = [*shared.values(), *own[1:]] if shared else own
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return app.command()(run)
+
+
+def build_and_announce(study: "Study", out: Path) -> None:
+    from onrecord.cli import terminal
+    from onrecord.pipeline import build
+
+    terminal.announce(build(study, out, terminal.Progress()))
+
+
+@command
+def report(
+    options: DataOptions,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the site goes.")] = Path("site"),
+) -> None:
+    """From data to a site in one step, with no settings file."""
+    build_and_announce(options.study(), out)
+
+
+@command
+def init(
+    options: DataOptions,
+    dir: Annotated[Path, Option(metavar="STUDY", help="Where the study goes.")] = Path(),
+) -> None:
+    """Start a study: settings, a first record, .gitignore and a workflow."""
+    from onrecord.cli.init import init
+    from onrecord.cli.terminal import Progress, tell
+
+    tell("\n".join(init(options.study(), dir, Progress())))
+
+
+@command
+def build(
+    study: StudyFolder = Path(),
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: STUDY/site.")] = None,
+) -> None:
+    """Build a study's site."""
+    from onrecord.study.study import Study
+
+    build_and_announce(Study.open(study), out or study / "site")
+
+
+@command
+def serve(
+    study: StudyFolder = Path(), port: Annotated[int, Option(min=0, max=65535)] = 8000
+) -> None:
+    """Preview a study on this machine, rebuilding at every save."""
+    from onrecord.cli.serve import serve
+
+    serve(study, port)
+
+
+@command
+def new(
+    title: str,
+    supersedes: Annotated[
+        list[str] | None, Option(metavar="DR-002", help="A record that it replaces.")
+    ] = None,
+    study: StudyOption = Path(),
+) -> None:
+    """Start the next decision record."""
+    from onrecord.cli.new import new_record
+    from onrecord.cli.terminal import tell
+    from onrecord.study.study import Study
+
+    tell(f"Wrote {new_record(Study.open(study), title, supersedes or [])}")
+
+
+@command
+def split(study: StudyFolder = Path()) -> None:
+    """Freeze the split in split.csv, so that others can train on it."""
+    from onrecord.cli.freeze import freeze_split
+    from onrecord.cli.terminal import Progress, tell
+    from onrecord.evaluator import Evaluator
+    from onrecord.study.study import Study
+
+    opened = Study.open(study)
+    setup = Evaluator.of(opened, Progress()).setup
+    tell("\n".join(freeze_split(opened, setup.dataset, setup.split)))
+
+
+@command
+def predict(
+    data: Annotated[Path, Argument(help="The rows to label.")],
+    study: StudyOption = Path(),
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Default: the study's subject.")
+    ] = None,
+    text: TextColumns = None,
+    domain: Annotated[
+        str | None, Option(metavar="COL|NAME", help="For a model fitted per domain.")
+    ] = None,
+    submission: Annotated[
+        str | None, Option(metavar="ID,LABEL", help="Write two columns with these headers.")
+    ] = None,
+    number_from: Annotated[
+        int | None, Option(metavar="N", help="Number the rows, in place of their ids.")
+    ] = None,
+    header: Header = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    quote: Quote = None,
+    sheet: Sheet = None,
+) -> None:
+    """Label new rows. Writes CSV to stdout: id, label, probability."""
+    from onrecord.cli.predict import Predictor, as_submission, numbered, read_new_rows
+    from onrecord.cli.terminal import Progress, tell
+    from onrecord.evaluator import Evaluator
+    from onrecord.study.study import Study
+
+    opened = Study.open(study)
+    table = read_new_rows(
+        data,
+        opened.settings.data,
+        text=text or [],
+        header=header,
+        encoding=encoding,
+        delimiter=delimiter,
+        quote=quote,
+        sheet=sheet,
+    )
+    answers = Predictor.of(Evaluator.of(opened, Progress()), model).predict(
+        table, text or [], domain
+    )
+    for note in table.notes:
+        tell(note, aside=True)
+    answers = answers if number_from is None else numbered(answers, number_from)
+    sys.stdout.buffer.write(
+        (as_submission(answers, submission) if submission else answers).write_csv().encode()
+    )
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):  # a redirected stream on Windows is not UTF-8
+        stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    app(arguments, prog_name="onrecord")

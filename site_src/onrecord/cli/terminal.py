@@ -1,0 +1,99 @@
+"""What a build says in the terminal. Progress goes to stderr, and the outcome to stdout."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from onrecord.errors import OnrecordError
+from onrecord.wording import counted, joined, quoted
+
+if TYPE_CHECKING:
+    from onrecord.pipeline import Build
+    from onrecord.results import Results
+
+COLOURS = {"fail": "bold red", "accepted": "yellow", "note": "yellow"}
+
+
+def tell(*parts: str | tuple[str, str], aside: bool = False) -> None:
+    """Parts are never read as markup, and the data's control characters are blanked."""
+    text = Text.assemble(*parts)
+    text.plain = "".join(c if c.isprintable() or c == "\n" else " " for c in text.plain)
+    Console(stderr=aside, soft_wrap=True).print(text)
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.started = time.perf_counter()
+
+    def __call__(self, step: str) -> None:
+        tell((f"{time.perf_counter() - self.started:5.1f} s  {step}", "dim"), aside=True)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """A user's error ends as one message and an exit status, with no traceback."""
+    try:
+        yield
+    except (OnrecordError, OSError) as error:
+        tell(("error: ", "bold red"), str(error), aside=True)
+        sys.exit(getattr(error, "exit_status", 2))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def reading(results: "Results") -> Iterator[str]:
+    data, columns = results.data, results.data.reading
+    by_size = sorted(data.labels.items(), key=lambda pair: -pair[1])
+    counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:8])
+    more = f" and {len(by_size) - 8} more" if len(by_size) > 8 else ""
+    yield f"Read {counted(sum(data.labels.values()), 'labelled row')}: {counts}{more}."
+    texts = joined(map(quoted, columns["text"]))
+    roles = {
+        "text": f"{texts} (token ids)" if columns["tokens"] == "ids" else texts,
+        "label": quoted(columns["label"]) if "label" in columns else "from the files",
+        "id": quoted(columns["id"]) if "id" in columns else "from the text",
+    } | {
+        role: quoted(columns[role])
+        for role in ("positive", "domain", "group", "split")
+        if role in columns
+    }
+    yield "Using " + "; ".join(f"{role}: {value}" for role, value in roles.items()) + "."
+    yield from data.notes
+    yield f"The test set is {results.split.origin}."
+    for card in results.models.values():
+        if card.notes:
+            yield f"{card.name}: {' '.join(card.notes)}"
+
+
+def shown(path: Path) -> str:
+    near = path.resolve().is_relative_to(Path.cwd())
+    return os.path.relpath(path) if near else str(path.resolve())
+
+
+def announce(build: "Build") -> None:
+    from onrecord.site.headline import headline
+    from onrecord.site.summary import Summary
+
+    results = build.figures.results
+    tell("\n", "\n".join(reading(results)))
+    for card in results.models.values():
+        if not card.converged:
+            tell(("warning: ", "yellow"), f"the fit of {card.name} did not converge.", aside=True)
+    for warning in build.warnings:
+        tell(("warning: ", "yellow"), warning, aside=True)
+    for name, found in Summary(results).checks(*COLOURS):
+        remedy = f" {found.remedy}" if found.status == "fail" else ""
+        tell("\n", (f"{found.status}: {name}. ", COLOURS[found.status]), found.message + remedy)
+    tell("\n", (headline(build.figures), "bold"), "\n")
+    tell(f"Local copy, with texts (keep it private): {shown(build.local_copy / 'index.html')}")
+    tell("Open ", (shown(build.site / "index.html"), "bold"))
+    if build.unmet:
+        tell(("error: ", "bold red"), f"required checks failed: {joined(build.unmet)}.", aside=True)
+        sys.exit(1)

@@ -1,1 +1,0 @@
-"""From files to a corpus: read, label, tokenise, group and split."""

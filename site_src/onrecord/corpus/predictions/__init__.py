@@ -1,6 +1,0 @@
-"""Another system's predictions: matching them to the test rows, and reading what they say."""
-
-from onrecord.corpus.predictions.file import predicted_ids
-from onrecord.corpus.predictions.output import read_output
-
-__all__ = ["predicted_ids", "read_output"]

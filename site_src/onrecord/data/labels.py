@@ -1,0 +1,111 @@
+"""From the values in a label column to a fixed list of classes."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import polars as pl
+
+from onrecord.data.dataset import MIN_CLASS_GROUPS
+from onrecord.errors import InputError, listed, suggestion
+from onrecord.limits import MAX_CLASSES
+
+POSITIVE_NAMES = ("1", "+1", "true", "yes", "pos", "positive")
+TOO_RARE = "(too rare to be a class)"
+MOST_CODES = 30  # fractions such as 1.1 are codes if they are this few, and each is used often
+INTEGER = re.compile(r"[-+]?\d+")
+FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
+
+
+def tidy(label: str) -> str:
+    return re.sub(r"^([-+]?\d+)(?:\.0+|,0)$", r"\1", unicodedata.normalize("NFC", label).strip())
+
+
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in case, padding or a trailing .0."""
+    return tidy(label).casefold()
+
+
+def commonest_first(values: pl.Series) -> dict[str, int]:
+    counts = values.alias("value").value_counts().iter_rows()
+    return dict(sorted(counts, key=lambda row: (-row[1], row[0])))
+
+
+def merge_spellings(labels: pl.Series) -> tuple[pl.Series, list[list[str]]]:
+    """The labels in their commonest spelling, and each set of spellings that was merged."""
+    counts = commonest_first(labels)
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for label in counts:
+        spellings[label_key(label)].append(label)
+    chosen = {label: tidy(same[0]) for same in spellings.values() for label in same}
+    merged = [same for key, same in spellings.items() if key and len(same) > 1]
+    return labels.replace_strict(chosen, return_dtype=pl.String), merged
+
+
+def in_order(labels: list[str]) -> list[str]:
+    if all(map(INTEGER.fullmatch, labels)):
+        return sorted(labels, key=lambda label: (int(label), label))
+    return sorted(labels, key=str.casefold)
+
+
+def count_labels(labels: pl.Series) -> dict[str, int]:
+    counts = commonest_first(labels)
+    return {label: counts[label] for label in in_order(list(counts))}
+
+
+def count_shown(labels: pl.Series, shown: list[str]) -> dict[str, int]:
+    counts = count_labels(labels.filter(labels.is_in(shown)))
+    hidden = len(labels) - sum(counts.values())
+    return counts | ({TOO_RARE: hidden} if hidden else {})
+
+
+def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:
+    """Regression and multi-label tasks would otherwise pass for a great many classes."""
+    values = labels.unique().sort().to_list()
+    if is_list or is_combinations(values):
+        raise InputError(
+            f"{where} gives some rows several labels. onrecord needs one label per text: "
+            "make a yes-or-no column for each label, and study them one at a time."
+        )
+    fractions = [value for value in values if FRACTION.fullmatch(value)]
+    are_numbers = all(FRACTION.fullmatch(v) or INTEGER.fullmatch(v) for v in values)
+    are_codes = len(values) <= min(MOST_CODES, len(labels) / (2 * MIN_CLASS_GROUPS))
+    if fractions and are_numbers and not are_codes:
+        raise InputError(
+            f"{where} holds fractions such as {fractions[0]}, a continuous target. "
+            "onrecord classifies: bin the values into classes, or name another --label."
+        )
+    if len(values) > 10 and 2 * len(values) > len(labels):
+        raise InputError(
+            f"{where} has {len(values):,} different values in {len(labels):,} rows, so it is "
+            "an id or a continuous target, not a set of classes. Name another --label."
+        )
+    if len(values) > MAX_CLASSES:
+        raise InputError(f"{where} has {len(values):,} classes; the limit is {MAX_CLASSES:,}.")
+
+
+def is_combinations(values: list[str]) -> bool:
+    """Whether labels such as "a|b" are made of others, as "Health, safety" is not."""
+    parts = [{part.strip(" []'\"") for part in re.split(r"[,;|#]", value)} for value in values]
+    alone = {part for value in parts if len(value) == 1 for part in value}
+    lists = any(len(p) > 1 and v.startswith("[") for v, p in zip(values, parts, strict=True))
+    return lists or any(len(p) > 1 and p <= alone for p in parts)
+
+
+def choose_positive(counts: dict[str, int], named: str | None) -> int | None:
+    classes = list(counts)
+    identities = [label_key(label) for label in classes]
+    if len(classes) > 2:
+        if named is not None:
+            raise InputError(f"--positive needs two classes, and there are {listed(classes)}.")
+        return None
+    if named is not None:
+        if label_key(named) not in identities:
+            raise InputError(
+                f"--positive: there is no class {named!r}. {suggestion(named, classes)}"
+            )
+        return identities.index(label_key(named))
+    for name in POSITIVE_NAMES:
+        if name in identities:
+            return identities.index(name)
+    return 0 if counts[classes[0]] < counts[classes[1]] else 1

@@ -1,0 +1,139 @@
+"""What a lone score means with two classes: it is for one of them, or for the label beside it.
+
+The evidence is the file's own labels, or the study's word. The truth only ever raises a question,
+since a score turned to suit the test rows would flatter the model.
+"""
+
+import json
+from typing import NamedTuple
+
+import numpy as np
+
+from onrecord.arrays import Floats, Ints
+from onrecord.data.labels import label_key
+from onrecord.data.predictions.file import PredictionsFile
+from onrecord.data.predictions.scores import Scores, are_probabilities, for_one_class
+from onrecord.errors import InputError, listed
+from onrecord.stats.ranking import auc
+from onrecord.stats.scoring import estimate
+from onrecord.stats.values import Output
+from onrecord.wording import decimals, quoted
+
+USUALLY = 0.9  # of confidences are a half or more; rounding or a third label lowers a few
+FOLLOWS = 0.95  # AUC of a score against the labels that were made from it, bar a few overrides
+
+
+class Meaning(NamedTuple):
+    place: int | None  # of the class that the score is for; None for confidence in the label
+    evidence: str
+
+
+def declared_meaning(file: PredictionsFile, labels: Ints | None) -> Meaning | None:
+    options, classes = file.options, file.dataset.target.classes
+    if options.score_is_confidence:
+        if labels is None:
+            raise InputError(f"{file.section}: `score_is_confidence` needs a column of labels.")
+        return Meaning(None, "as the study declares")
+    if options.score_for is None:
+        return None
+    places = [label_key(label) for label in classes]
+    if label_key(options.score_for) not in places:
+        raise InputError(
+            f"{file.section} score_for: {options.score_for!r} is not in {listed(classes)}."
+        )
+    return Meaning(places.index(label_key(options.score_for)), "as the study declares")
+
+
+def as_confidence(numbers: Floats) -> Floats | None:
+    """As probabilities, whether they were written so, as logarithms or as percentages."""
+    if are_probabilities(numbers):
+        return numbers
+    if numbers.max() <= 0:
+        return np.exp(numbers)
+    return numbers / 100 if numbers.min() >= 0 and 50 < numbers.max() <= 100 else None
+
+
+def fits_confidence(confidence: Floats | None, labels: Ints) -> bool:
+    """The likelier of two classes has a probability of a half or more, whichever it is."""
+    if confidence is None or np.mean(confidence >= 0.5) < USUALLY:
+        return False
+    return all(np.median(confidence[labels == label]) >= 0.5 for label in np.unique(labels))
+
+
+def meaning_from_labels(
+    file: PredictionsFile, column: str, numbers: Floats, labels: Ints
+) -> Meaning | None:
+    """None where the labels show nothing."""
+    confidence, shown = as_confidence(numbers), "as its labels show"
+    is_confidence = fits_confidence(confidence, labels)
+    if len(np.unique(labels)) == 1:
+        if is_confidence:
+            return Meaning(None, shown)
+        is_low = are_probabilities(numbers) and numbers.max() < 0.5
+        return Meaning(1 - int(labels[0]), shown) if is_low else None
+
+    higher = int(auc(labels == 1, numbers).value > 0.5)  # the label that goes with high scores
+    above, below = numbers[labels == higher], numbers[labels != higher]
+    is_cut = above.min() >= below.max() and numbers.min() < numbers.max()
+    if is_cut and confidence is not None and confidence.min() >= 0.5:
+        cause = (
+            f"{column!r} could be the score for {file.dataset.target.classes[higher]!r} or the "
+            "confidence in each row's label"
+        )
+        raise unclear(file, cause, higher)
+    if is_confidence and not is_cut:
+        return Meaning(None, shown)
+    if is_cut or auc(labels == higher, numbers).value >= FOLLOWS:
+        return Meaning(higher, shown)
+    raise unclear(file, f"the labels do not follow from {column!r}", higher)
+
+
+def unclear(file: PredictionsFile, cause: str, place: int) -> InputError:
+    label = file.dataset.target.classes[place]
+    return InputError(
+        f"{file.table.name}: {cause}, so its meaning is unclear. If it is one class's score, put "
+        f"the class in the column's name, as in `p_{label}`, or declare `score_for = "
+        f"{json.dumps(label)}` under {file.section}. If it is the confidence in each row's label, "
+        "declare `score_is_confidence = true` there."
+    )
+
+
+def positive_by_default(file: PredictionsFile, column: str, numbers: Floats) -> Meaning:
+    """Nobody chose this class, so a score that runs backwards is probably the other one's."""
+    dataset, positive = file.dataset, file.dataset.target.positive
+    assert positive is not None
+    sample = dataset.sample(file.test)
+    found = estimate("auc", sample, Output(None, *for_one_class(numbers, positive)))
+    if found.value is not None and found.high is not None and found.high < 0.5:
+        ours, other = dataset.target.classes[positive], dataset.target.classes[1 - positive]
+        raise InputError(
+            f"{file.table.name}: nothing says which class {column!r} is for, and as the score for "
+            f"{ours!r} it runs backwards, with AUC {decimals(found.value)}. If a higher score "
+            f"means {other!r}, make that the --positive class, or declare `score_for = "
+            f"{json.dumps(other)}` under {file.section}. If it means {ours!r}, say so in the "
+            "same way."
+        )
+    return Meaning(positive, "the positive class")
+
+
+def scores_with(
+    file: PredictionsFile, column: str, numbers: Floats, labels: Ints | None, meaning: Meaning
+) -> Scores:
+    opening = f"Its column {quoted(column)} was read as the"
+    if meaning.place is not None:
+        label = quoted(file.dataset.target.classes[meaning.place])
+        file.notes.append(f"{opening} score for {label}, {meaning.evidence}.")
+        return for_one_class(numbers, meaning.place)
+    assert labels is not None
+    confidence = as_confidence(numbers)
+    what = "log-probability of" if confidence is not None and numbers.min() < 0 else "confidence in"
+    file.notes.append(
+        f"{opening} {what} each row's label, {meaning.evidence}, and turned into a score for "
+        "each class."
+    )
+    if confidence is None:
+        margin = numbers - numbers.min() + 1  # on any scale, surer is further from the boundary
+        signed = np.where(labels == 1, margin, -margin)
+        return Scores(np.column_stack([-signed, signed]), False)
+    is_label = labels[:, None] == np.arange(2)
+    return Scores(np.where(is_label, confidence[:, None], 1 - confidence[:, None]), True)

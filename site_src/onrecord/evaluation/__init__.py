@@ -1,0 +1,1 @@
+"""From a dataset and its split to predictions, and from predictions to figures."""

@@ -1,0 +1,67 @@
+"""The main evaluation: every model, ours or not, gives predictions for the same test rows."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from onrecord.data.predictions import read_output
+from onrecord.evaluation.cards import card_of, costs_of
+from onrecord.evaluation.setup import Setup
+from onrecord.evaluation.training import Trainer
+from onrecord.evaluation.weights import weights_of
+from onrecord.models.linear import Linear
+from onrecord.models.model import Model
+from onrecord.models.spec import ModelSpec
+from onrecord.results import ModelCard, Predictions
+from onrecord.study.study import Study
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    card: ModelCard
+    by_fold: list[Predictions]
+    model: Model | None = None  # the one that ships
+    validation: list[Predictions] = field(default_factory=list)  # by fold; the last is `model`'s
+    costs: dict[str, float | None] = field(default_factory=dict)
+    threshold: float | None = None  # of an outside model's scores
+    stability: float | None = None
+
+    @property
+    def predictions(self) -> Predictions:
+        return replace(Predictions.pooled(self.by_fold), title=self.card.title, by_scope=True)
+
+
+def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Evaluated:
+    split, trainer = setup.split, Trainer(setup, spec, metric)
+    final = trainer.train(split.final)
+    by_fold, validation, predict_seconds = [], [], 0.0
+    for number, fold in enumerate(split.folds):
+        trained = final if fold is split.final else trainer.train(fold)
+        started = time.perf_counter()
+        output = trained.model.predict(setup.task.store, fold.test)
+        predict_seconds += time.perf_counter() - started
+        by_fold.append(setup.predictions(fold.test, output, number))
+        validation.append(trained.validation)
+
+    card, stability = card_of(name, spec, final, setup), None
+    is_linear = all(isinstance(p.fit.classifier, Linear) for p in final.model.pipelines.values())
+    if is_linear and name != "surface":  # the browser does not compute its measures
+        weights, stability = weights_of(spec, final.model, setup)
+        card = replace(card, weights_json=weights)
+    costs = costs_of(final.model) | {"predict_seconds": predict_seconds}
+    return Evaluated(
+        card, by_fold, final.model, [*validation, final.validation], costs, None, stability
+    )
+
+
+def evaluate_file(study: Study, name: str, setup: Setup) -> Evaluated:
+    test = setup.split.test
+    output, threshold, notes = read_output(study, name, setup.dataset, test)
+    by_fold = [
+        setup.predictions(fold.test, output[np.searchsorted(test, fold.test)], number)
+        for number, fold in enumerate(setup.split.folds)
+    ]
+    title, about = study.settings.models[name].title or name, "Predictions made by another system."
+    card = ModelCard(name, title, about, "predictions", cost=10, notes=notes, fitted_here=False)
+    return Evaluated(card, by_fold, threshold=threshold)

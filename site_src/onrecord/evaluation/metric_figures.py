@@ -1,0 +1,57 @@
+"""The figures of any predictions: overall, by label, and by domain and slice."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from onrecord.results import Figure, FigureKey, Results, figure_id
+from onrecord.stats.metrics import METRICS
+from onrecord.stats.scoring import estimates
+from onrecord.wording import quoted
+
+NamedFigures = Iterator[tuple[str, Figure]]
+
+
+def metric_figures(results: Results, name: str) -> NamedFigures:
+    scopes = [None, *results.scopes] if results.predictions[name].by_scope else [None]
+    for scope in scopes:
+        predictions = results.scoped(name, scope)
+        if not len(predictions.keys):
+            continue
+        prefix, where = name + (scope or ""), ""
+        if scope:
+            where = f", where {results.scopes[scope].column} is {results.scopes[scope].value}"
+        # With many classes, the per-label figures of every slice would swamp results.json.
+        by_label = len(results.target.classes) <= 10 or (scope is None and name in results.models)
+        for (metric, label), estimate in estimates(
+            results.sample(predictions), predictions.output
+        ).items():
+            about = f"{predictions.title}: {METRICS[metric].title}"
+            key = FigureKey(name, scope, metric, label)
+            if label is None:
+                yield f"{prefix}.{metric}", Figure.of(estimate, about + where, key)
+            elif by_label:
+                class_name = results.target.classes[label]
+                figure = Figure.of(estimate, f"{about} for {quoted(class_name)}{where}", key)
+                yield figure_id(prefix, "label", class_name, metric), figure
+                if label == results.target.positive:
+                    yield f"{prefix}.{metric}", figure
+        if results.target.positive is not None and scope is None:
+            yield from cell_counts(results, name)
+
+
+def cell_counts(results: Results, name: str) -> NamedFigures:
+    predictions, positive = results.predictions[name], results.target.positive
+    is_positive, flagged = predictions.truth == positive, predictions.output.predicted == positive
+    cells = {
+        "true_positives": is_positive & flagged,
+        "false_negatives": is_positive & ~flagged,
+        "false_positives": ~is_positive & flagged,
+        "true_negatives": ~is_positive & ~flagged,
+    }
+    for cell, rows in cells.items():
+        about = f"{predictions.title}: {cell.replace('_', ' ')}"
+        figure = Figure("count", about, "counted", int(np.sum(rows)), n=len(rows))
+        if predictions.output.predicted is None:
+            figure = Figure("count", about, "the model gives no labels", None)
+        yield f"{name}.{cell}", figure

@@ -1,0 +1,77 @@
+"""The rows behind the figures: mistakes, disputed labels and samples."""
+
+import numpy as np
+
+from onrecord.arrays import Floats, Ints, Mask
+from onrecord.evaluation.evidence import Evidence
+from onrecord.results import Example
+
+SHOWN_MISTAKES = 100  # of each model but the subject, whose mistakes all go into errors.csv
+SURE = 0.75
+
+
+def examples(
+    evidence: Evidence, rows: Ints, predicted: Ints | None, probabilities: Floats | None
+) -> list[Example]:
+    dataset, scopes = evidence.dataset, evidence.results.scopes
+    ids, texts = dataset.ids[rows].to_list(), dataset.texts.columns[rows].rows()
+    return [
+        Example(
+            ids[place],
+            list(texts[place]),
+            dataset.target.classes[dataset.truth[row]],
+            None if predicted is None else dataset.target.classes[predicted[place]],
+            None if probabilities is None else float(probabilities[place]),
+            tuple(key for key, scope in scopes.items() if scope.members[row]),
+        )
+        for place, row in enumerate(rows)
+    ]
+
+
+def mistakes(evidence: Evidence, name: str) -> list[Example]:
+    predictions = evidence.results.predictions[name]
+    predicted, scores = predictions.output.predicted, predictions.output.scores
+    if predicted is None:
+        return []
+    confidence = (
+        np.zeros(len(predicted)) if scores is None else scores[np.arange(len(scores)), predicted]
+    )
+    wrong = np.flatnonzero(predicted != predictions.truth)
+    wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
+    wrong = wrong if name == evidence.results.subject else wrong[:SHOWN_MISTAKES]
+    probabilities = confidence[wrong] if predictions.output.probabilistic else None
+    return examples(evidence, evidence.split.test[wrong], predicted[wrong], probabilities)
+
+
+def samples(evidence: Evidence) -> list[Example]:
+    """Test rows to try in the detector, picked by hash and not by how the model does on them."""
+    predictions = evidence.subject
+    labels = np.unique(predictions.truth)[:6]
+    places = np.concatenate(
+        [np.flatnonzero(predictions.truth == k)[: 6 // len(labels)] for k in labels]
+    )
+    return examples(evidence, evidence.split.test[places], None, None)
+
+
+def is_disputed(probabilities: Floats, truth: Ints, labels: Ints) -> Mask:
+    """Labels whose row goes to another class as surely as that class's own rows do, on average."""
+    places, classes = np.arange(len(truth)), probabilities.shape[1]
+    top, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    sizes = np.bincount(truth, minlength=classes)
+    usual = np.bincount(truth, probabilities[places, truth], classes) / sizes.clip(1)
+    is_sure = (top != labels) & (confidence >= np.maximum(usual[top], SURE))
+    # A common class is likely before any word is read, so the words must have moved the odds.
+    prior = sizes / len(truth)
+    return np.asarray(is_sure & (probabilities[places, labels] < prior[labels] / 2))
+
+
+def label_issues(evidence: Evidence) -> list[Example]:
+    rows, probabilities = evidence.out_of_fold
+    truth, top, confidence = (
+        evidence.dataset.truth[rows],
+        probabilities.argmax(axis=1),
+        probabilities.max(axis=1),
+    )
+    disputed = is_disputed(probabilities, truth, truth)
+    found = np.flatnonzero(disputed)[np.argsort(-confidence[disputed], kind="stable")]
+    return examples(evidence, rows[found], top[found], confidence[found])

@@ -1,0 +1,62 @@
+"""Tokens that go with the subject's commonest confusions."""
+
+import numpy as np
+from scipy.stats import hypergeom
+
+from onrecord.arrays import Ints
+from onrecord.evaluation.evidence import Evidence
+from onrecord.stats.curves import confusion
+from onrecord.text.store import document_frequency
+
+CONFUSIONS, TOKENS = 6, 10
+FAR_MORE = 2  # times as common
+FALSE_ALARMS = 0.01  # the chance of listing any token at all when errors fall at random
+
+
+def telling_tokens(evidence: Evidence) -> dict[tuple[str, str], list[tuple[str, int]]]:
+    """For each confusion, its tokens with the number of mistakes that hold them."""
+    dataset, predictions, predicted = (
+        evidence.dataset,
+        evidence.subject,
+        evidence.subject.output.predicted,
+    )
+    if evidence.diagnostics is None or predicted is None:
+        return {}
+    errors = confusion(predictions.truth, predicted, len(dataset.target.classes))
+    np.fill_diagonal(errors, 0)
+    commonest = np.argsort(-errors, axis=None, kind="stable")
+    cells = commonest[: min(CONFUSIONS, np.count_nonzero(errors))]
+    found = {}
+    for cell in cells:
+        label, given = divmod(int(cell), len(dataset.target.classes))
+        wrong = evidence.split.test[(predictions.truth == label) & (predicted == given)]
+        right = evidence.split.test[(predictions.truth == label) & (predicted == label)]
+        if tokens := commoner_tokens(evidence, wrong, right, FALSE_ALARMS / len(cells)):
+            found[dataset.target.classes[label], dataset.target.classes[given]] = tokens
+    return found
+
+
+def commoner_tokens(
+    evidence: Evidence, wrong: Ints, right: Ints, risk: float
+) -> list[tuple[str, int]]:
+    """By Fisher's exact test on one row of each group, allowing for every token searched."""
+    assert evidence.diagnostics is not None
+    store, train = evidence.store, evidence.diagnostics.rows
+    counts = store.counts("words", 1)
+    rows = np.union1d(wrong, right)
+    rows = rows[np.unique(evidence.dataset.groups[rows], return_index=True)[1]]
+    is_wrong = np.isin(rows, wrong)
+    mistakes = int(is_wrong.sum())
+
+    in_all = document_frequency(counts.matrix[rows])
+    searched = np.flatnonzero(store.is_widespread(counts.matrix[train], train) & (in_all > 0))
+    in_all, in_wrong = in_all[searched], document_frequency(counts.matrix[rows[is_wrong]])[searched]
+    is_far_more = in_wrong * (len(rows) - mistakes) >= FAR_MORE * (in_all - in_wrong) * mistakes
+    may_be_shown = store.is_widespread(counts.matrix[wrong], wrong)[searched]
+    kept = np.flatnonzero(is_far_more & may_be_shown)
+    p = hypergeom.sf(in_wrong[kept] - 1, len(rows), in_all[kept], mistakes)
+
+    order = np.lexsort((counts.keys[searched[kept]], p))[:TOKENS]
+    top = searched[kept[order[p[order] * len(searched) < risk]]]
+    held_by = document_frequency(counts.matrix[wrong])[top]
+    return list(zip(counts.spell(top), held_by.tolist(), strict=True))

@@ -1,1 +1,0 @@
-"""Which model is fitted on which rows, and asked about which."""

@@ -1,1 +1,0 @@
-"""From tokens to matrices. Whatever is learnt here is learnt from training rows alone."""

@@ -1,0 +1,74 @@
+"""What the pages have to show. Templates lay it out, and decide nothing themselves."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from onrecord.records.figures import Figures
+from onrecord.records.values import Cited
+from onrecord.results import Results, figure_id
+from onrecord.stats.metrics import METRICS
+
+
+class LearningGain(NamedTuple):
+    answer: str
+    metric: str
+    gain: Cited
+
+
+@dataclass(frozen=True)
+class Outline:
+    figures: Figures
+
+    @property
+    def results(self) -> Results:
+        return self.figures.results
+
+    @property
+    def sections(self) -> dict[str, str]:
+        """The template and heading of each section of /evaluation that has something to say."""
+        results, output = self.results, self.results.predictions[self.results.subject].output
+        sections = [
+            ("models", "Which model is better?", True),
+            ("checks", "What to distrust", True),
+            ("classes", "Class by class", output.predicted is not None),
+            ("threshold", "Thresholds and probabilities", output.scores is not None),
+            ("slices", "By domain and slice", results.scopes),
+            ("length", "How much is length?", True),
+            ("cost", "What it costs", results.best),
+            ("learning", "Would more data help?", True),
+            ("leak", "The oversampling leak", self.has_family("leak")),
+            ("errors", "Its mistakes", output.predicted is not None),
+        ]
+        return {name: heading for name, heading, is_shown in sections if is_shown}
+
+    @property
+    def leading_metrics(self) -> list[str]:
+        return [name for name, metric in METRICS.items() if metric.can_lead]
+
+    @property
+    def home_metrics(self) -> list[str]:
+        return list(dict.fromkeys([self.results.metric, "accuracy", "auc"]))
+
+    def has_family(self, family: str) -> bool:
+        return any(one.family == family for one in self.results.predictions.values())
+
+    @property
+    def slice_columns(self) -> dict[str, bool]:
+        """Each column, and whether its values were left out of training in turn."""
+        slices = [scope for scope in self.results.scopes.values() if not scope.is_domain]
+        left_out = {
+            s.column
+            for s in slices
+            if figure_id("unseen", s.column, s.value) in self.results.predictions
+        }
+        return {scope.column: scope.column in left_out for scope in slices}
+
+    @property
+    def learning_gain(self) -> LearningGain:
+        figures = self.figures
+        metric = "accuracy" if figures["probe.auc"].figure.value is None else "auc"
+        gain = figures.difference(
+            figures[f"probe.{metric}"], figures[figure_id("learning", "50%", metric)]
+        )
+        is_shown = gain.verdict and gain.verdict.direction > 0
+        return LearningGain("Probably." if is_shown else "That is not shown.", metric, gain)

@@ -1,0 +1,167 @@
+"""What the results come to: who beats whom, what to ship, and what to be wary of."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from onrecord.results import Finding, Results, Verdict, figure_id
+from onrecord.stats.metrics import METRICS
+from onrecord.wording import counted, joined, quoted
+
+MARGIN = 0.01  # differences inside this are called equivalent
+RIVALS = NAMED_CLASSES = 3
+SERIOUSNESS = ("fail", "accepted", "note", "pass", "not-applicable")
+
+
+def advantage(verdict: Verdict, metric: str) -> int:
+    """1 if the first is shown to be better, -1 if worse."""
+    return -verdict.direction if METRICS[metric].lower_is_better else verdict.direction
+
+
+def verdict_words(verdict: Verdict, metric: str) -> str:
+    if verdict.difference.value is None:
+        return "undefined"
+    if lead := advantage(verdict, metric):
+        word = "better" if lead > 0 else "worse"
+        return f"{word} overall, but {verdict.reversal}" if verdict.reversal else word
+    if verdict.is_within(MARGIN):
+        return f"equivalent within {MARGIN}"
+    rows = verdict.difference.rows_to_settle(verdict.pairs)
+    return "inconclusive" + (f"; about {counted(rows, 'test row')} would settle it" if rows else "")
+
+
+@dataclass(frozen=True)
+class Summary:
+    results: Results
+
+    def value(self, id: str) -> float | None:
+        figure = self.results.figures.get(id)
+        return None if figure is None else figure.value
+
+    def is_scored(self, name: str) -> bool:
+        return self.value(f"{name}.{self.results.metric}") is not None
+
+    def lead(self, a: str, b: str) -> int:
+        return 0 if a == b else advantage(self.results.verdicts[a, b], self.results.metric)
+
+    @property
+    def ranked(self) -> list[str]:
+        metric, rank = self.results.metric, METRICS[self.results.metric].rank
+        return sorted(self.results.models, key=lambda name: -rank(self.value(f"{name}.{metric}")))
+
+    @property
+    def contenders(self) -> list[str]:
+        return [name for name in self.ranked if self.results.models[name].kind != "baseline"]
+
+    @property
+    def baseline(self) -> str:
+        """The strongest model that reads no words."""
+        others = (name for name in self.ranked if name != self.results.subject)
+        return next(name for name in others if self.results.models[name].kind == "baseline")
+
+    @property
+    def headline_models(self) -> list[str]:
+        """The subject, its strongest rivals and the baselines."""
+        left_out = [name for name in self.contenders if name != self.results.subject][RIVALS:]
+        return [name for name in self.ranked if name not in left_out]
+
+    @property
+    def simplest(self) -> str | None:
+        """The simplest model that is not shown to be worse than the best."""
+        best, models = self.results.best, self.results.models
+        if best is None:
+            return None
+        fitted = [name for name in self.contenders if models[name].fitted_here]
+        enough = [name for name in fitted if self.is_scored(name) and self.lead(name, best) >= 0]
+        return min(
+            enough or [best],
+            key=lambda n: (models[n].cost, n != best, self.value(f"{n}.parameters") or 0),
+        )
+
+    @property
+    def rarest(self) -> str:
+        return min(self.results.target.classes, key=self.results.data.labels.__getitem__)
+
+    @property
+    def has_labels(self) -> bool:
+        return self.results.predictions[self.results.subject].output.predicted is not None
+
+    @property
+    def has_weak_spot(self) -> bool:
+        return self.value(f"{self.results.subject}.weakest.score") is not None
+
+    @property
+    def test_texts(self) -> str:
+        """Only the maker of a model that was trained elsewhere knows what it never saw."""
+        fitted_here = self.results.models[self.results.subject].fitted_here
+        return "held-out texts" if fitted_here and self.results.trained else "test texts"
+
+    @property
+    def untested_classes(self) -> list[str]:
+        tested = set(np.unique(self.results.predictions[self.results.subject].truth).tolist())
+        return [c for place, c in enumerate(self.results.target.classes) if place not in tested]
+
+    @property
+    def untested_note(self) -> str:
+        """For wherever a mean over classes is shown. Empty if every class has a test row."""
+        if not (untested := self.untested_classes):
+            return ""
+        which = joined(map(quoted, untested), "or")
+        if len(untested) > NAMED_CLASSES:
+            which = f"any of {len(untested)} classes"
+        return f"No test row belongs to {which}, so means over classes do not measure them all."
+
+    @property
+    def backwards(self) -> str | None:
+        """What of the subject's is shown to be below chance: its scores, its labels or neither."""
+        for metric, what in (("auc", "scores"), ("mcc", "labels")):
+            if self.results.runs_backwards(self.results.subject, metric):
+                return what
+        return None
+
+    @property
+    def accuracy_trade_off(self) -> tuple[str, str] | None:
+        """A model more accurate than another, yet well behind it on the rarest class."""
+
+        def rare_f1(name: str) -> float:
+            return self.value(figure_id(name, "label", self.rarest, "f1")) or 0
+
+        def accuracy(name: str) -> float:
+            return self.value(f"{name}.accuracy") or 0
+
+        labels = self.results.data.labels
+        is_skewed = 1.5 * labels[self.rarest] < max(labels.values())
+        losses = [
+            (rare_f1(other) - rare_f1(name), name, other)
+            for name in self.contenders
+            for other in self.contenders
+            if accuracy(name) > accuracy(other) and rare_f1(other) - rare_f1(name) > 2 * MARGIN
+        ]
+        return max(losses)[1:] if losses and is_skewed else None
+
+    def checks(self, *statuses: str) -> list[tuple[str, Finding]]:
+        """Most serious first."""
+        found = sorted(
+            self.results.checks.items(), key=lambda pair: SERIOUSNESS.index(pair[1].status)
+        )
+        return [pair for pair in found if not statuses or pair[1].status in statuses]
+
+    @property
+    def works(self) -> bool:
+        return self.results.checks["no-signal"].status not in ("fail", "accepted")
+
+    @property
+    def metric_title(self) -> str:
+        return METRICS[self.results.metric].title
+
+    @property
+    def browser_models(self) -> list[str]:
+        """The models that run in the browser, the default first. Length alone is no choice."""
+        results = self.results
+        names = [name for name in self.contenders if results.models[name].weights_json]
+
+        def preference(name: str) -> tuple[bool, float]:
+            validation = self.value(f"{name}.validation.{results.metric}")
+            return name != results.subject, -METRICS[results.metric].rank(validation)
+
+        return sorted(names, key=preference)

@@ -1,0 +1,1 @@
+"""Which rows each model is trained, tuned and tested on."""

@@ -1,0 +1,77 @@
+"""One test set: frozen, supplied with the data, covered by predictions, or a random fifth."""
+
+from pathlib import Path
+
+import numpy as np
+
+from onrecord.arrays import Mask
+from onrecord.data.dataset import Dataset
+from onrecord.data.predictions import predicted_ids
+from onrecord.errors import InputError
+from onrecord.splits.frozen import FrozenSplit
+from onrecord.splits.split import Split, stratified
+from onrecord.study.study import SPLIT_FILE, Study
+from onrecord.wording import counted
+
+
+def holdout(dataset: Dataset, study: Study) -> Split:
+    notes: list[str] = []
+    seed, is_test = study.settings.seed, supplied_test(dataset, notes)
+    if path := study.frozen_split():
+        is_test = frozen_test(dataset, study, path, is_test, notes)
+        origin = f"frozen in {SPLIT_FILE}"
+    elif is_test is not None:
+        origin = "supplied with the data"
+    elif predicted := predicted_test(dataset, study):
+        is_test, origin = predicted[1], f"the rows that {predicted[0]} has predictions for"
+    else:
+        is_test = stratified(dataset, np.arange(len(dataset)), seed) == 0
+        origin = "a fifth of the rows, with groups whole"
+    split = Split.holdout(dataset, is_test, origin, seed)
+    split.notes.extend(notes)
+    return split
+
+
+def supplied_test(dataset: Dataset, notes: list[str]) -> Mask | None:
+    if (parts := dataset.parts) is None:
+        return None
+    held_out = "test" if "test" in parts else "dev"
+    if held_out not in parts:
+        notes.append("The supplied split has no labelled test rows, so it was not used.")
+        return None
+    if dev_rows := int((parts == "dev").sum()):
+        role = "join the training rows" if held_out == "test" else "serve as the test set"
+        notes.append(f"The {counted(dev_rows, 'dev row')} {role}.")
+    return (parts == held_out).to_numpy()
+
+
+def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
+    """The first file of predictions that leaves rows to train on, if any model needs them."""
+    models = study.settings.models
+    trains = any(model.predictions is None for model in models.values())
+    for name, model in models.items():
+        if model.predictions:
+            covered = dataset.ids.is_in(predicted_ids(study, name).implode()).to_numpy()
+            if not (covered.all() and trains):
+                return name, covered
+    return None
+
+
+def frozen_test(
+    dataset: Dataset, study: Study, path: Path, supplied: Mask | None, notes: list[str]
+) -> Mask:
+    frozen, groups = FrozenSplit.read(path, dataset), dataset.groups
+    if any(model.predictions for model in study.settings.models.values()):
+        frozen.refuse_moved_ids()
+    parts = frozen.parts(notes).to_numpy()
+    is_test, is_new = parts == "test", parts == ""
+    if is_new.all():
+        raise InputError(f"{SPLIT_FILE} names no row of this data. Delete it to split afresh.")
+    if is_new.any():
+        added = counted(int(is_new.sum()), "row")
+        notes.append(f"{added} not in {SPLIT_FILE} joined their group's part.")
+        is_test |= is_new & np.isin(groups, groups[is_test])
+        unrelated = np.flatnonzero(~np.isin(groups, groups[~is_new]))
+        at_random = stratified(dataset, unrelated, study.settings.seed) == 0
+        is_test[unrelated] = at_random if supplied is None else supplied[unrelated]
+    return np.asarray(is_test)

@@ -1,0 +1,92 @@
+"""Any metric with its interval, and the difference between two models."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from onrecord.stats import low_fpr
+from onrecord.stats.groups import Grouping
+from onrecord.stats.influence import Measured, Undefined
+from onrecord.stats.intervals import interval, paired
+from onrecord.stats.metrics import METRICS, binary_scores, measure
+from onrecord.stats.proportions import paired_proportions
+from onrecord.stats.values import Difference, Estimate, Output, Sample
+
+
+def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Estimate]:
+    """Every figure that applies to the sample, keyed by metric and label."""
+    overall = [name for name, metric in METRICS.items() if not metric.per_label]
+    per_label = [name for name in METRICS if name not in overall]
+    keys: list[tuple[str, int | None]] = [
+        (name, None) for name in overall if sample.classes == 2 or not METRICS[name].binary_only
+    ]
+    keys += [(name, label) for label in range(sample.classes) for name in per_label]
+    scorer = Scorer(sample)
+    return {(metric, label): scorer.estimate(metric, output, label) for metric, label in keys}
+
+
+def estimate(metric: str, sample: Sample, output: Output, label: int | None = None) -> Estimate:
+    """One figure with its interval."""
+    return Scorer(sample).estimate(metric, output, label)
+
+
+def difference(
+    metric: str, sample: Sample, a: Output, b: Output, label: int | None = None
+) -> Difference:
+    """a - b on the same rows."""
+    return Scorer(sample).difference(metric, a, b, label)
+
+
+class Scorer:
+    """Figures on one sample, without repeating the work that they share."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self._grouping = Grouping(sample)
+        self._last: tuple[str, int | None, Output, Measured] | None = None
+
+    def estimate(self, metric: str, output: Output, label: int | None = None) -> Estimate:
+        try:
+            measured = self._measure(metric, output, label)
+        except Undefined as reason:
+            return Estimate.undefined(str(reason))
+        if metric == "recall_at_1pct_fpr":
+            return low_fpr.estimate(*binary_scores(self.sample, output), self._grouping)
+        has_denominator = METRICS[metric].is_proportion
+        n = int(np.count_nonzero(measured.shares)) if has_denominator else len(measured.shares)
+        if not self._grouping.independent:
+            method = "Wilson interval on effective rows, allowing for groups"
+        else:
+            method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
+        return interval(measured, self._grouping, n, method + self._lacking(metric))
+
+    def difference(self, metric: str, a: Output, b: Output, label: int | None = None) -> Difference:
+        truth = self.sample.truth
+        n = len(truth)
+        if metric == "recall_at_1pct_fpr":
+            return Difference.undefined("no paired test allows for the two thresholds", n)
+        try:
+            first, second = self._measure(metric, a, label), measure(metric, self.sample, b, label)
+        except Undefined as reason:
+            return Difference.undefined(str(reason), n)
+        if metric == "accuracy" and self._grouping.independent:
+            a_right, b_right = a.predicted == truth, b.predicted == truth
+            only_a, only_b = int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right))
+            return paired_proportions(only_a, only_b, n)
+        found = paired(first, second, self._grouping)
+        return replace(found, method=found.method + self._lacking(metric))
+
+    def _lacking(self, metric: str) -> str:
+        """What to add to the method of a mean over classes, if some class has no row here."""
+        if not METRICS[metric].is_class_mean:
+            return ""
+        classes = self.sample.classes
+        absent = classes - np.count_nonzero(np.bincount(self.sample.truth))
+        return f"; these rows lack {absent} of the {classes} classes" if absent else ""
+
+    def _measure(self, metric: str, output: Output, label: int | None) -> Measured:
+        """Remembers the last answer, as one model is usually set against several in turn."""
+        last = self._last
+        if last is None or last[:2] != (metric, label) or last[2] is not output:
+            last = self._last = metric, label, output, measure(metric, self.sample, output, label)
+        return last[3]

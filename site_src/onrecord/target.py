@@ -1,0 +1,43 @@
+"""What is to be predicted, and how scores become labels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from onrecord.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Target:
+    classes: list[str]  # labels are stored as positions in this list
+    positive: int | None  # the class to detect, when there are two
+
+    @property
+    def task(self) -> Literal["binary", "multiclass"]:
+        return "multiclass" if self.positive is None else "binary"
+
+    @property
+    def positive_label(self) -> str | None:
+        return None if self.positive is None else self.classes[self.positive]
+
+    @property
+    def negative_label(self) -> str | None:
+        return None if self.positive is None else self.classes[1 - self.positive]
+
+    def strata(self, truth: Ints, domains: Ints) -> Ints:
+        """What every fold should hold an even share of."""
+        return truth * (domains.max(initial=0) + 2) + domains + 1
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The top class wins or, with two classes, the `flagged` one does from a threshold up."""
+
+    flagged: int | None = None
+    threshold: float | None = None
+
+    def decide(self, scores: Floats) -> Ints:
+        if self.flagged is None or self.threshold is None:
+            return scores.argmax(axis=1)
+        return np.where(scores[:, self.flagged] >= self.threshold, self.flagged, 1 - self.flagged)
