@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -34,7 +35,7 @@ class Report:
         self.site: Path = built.site / "index.html"
         self.local_copy: Path = built.local_copy / "index.html"
         self.best: str | None = results.best
-        self.subject: str = results.subject
+        self.subject: str = results.shipped(results.subject)
         self.checks: Mapping[str, Finding] = results.checks
         self.notes: Sequence[str] = [*results.data.notes, *built.warnings]
         self.unmet: Sequence[str] = built.unmet
@@ -94,6 +95,10 @@ def report(
     positive: str | int | bool | None = None,
     test: Any = None,
     split: str | None = None,
+    folds: int | None = None,
+    holdout: bool = False,
+    time: str | None = None,
+    test_after: str | date | None = None,
     models: Sequence[str] | Mapping[str, Any] = (),
     predictions: Mapping[str, Any] | None = None,
     metric: str = "macro_f1",

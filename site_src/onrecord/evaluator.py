@@ -21,13 +21,13 @@ from onrecord.evaluation.evaluated import Evaluated, evaluate_file, evaluate_mod
 from onrecord.evaluation.evidence import Evidence
 from onrecord.evaluation.jobs import Job, run_jobs
 from onrecord.evaluation.leak import measure_leak
-from onrecord.evaluation.selection import choose_best, named_subject
+from onrecord.evaluation.selection import choose_best, named_subject, selection
 from onrecord.evaluation.setup import Setup
 from onrecord.models.catalogue import model_specs
 from onrecord.models.estimator_fitting import UserEstimator
 from onrecord.models.presets import PRESETS, PROBE
 from onrecord.models.spec import ModelSpec
-from onrecord.results import DataCard, Figure, Results, SplitCard
+from onrecord.results import SELECTION, DataCard, Figure, Results, SplitCard
 from onrecord.splits.methods import load_and_split
 from onrecord.splits.split import Split
 from onrecord.study.fingerprint import dataset_key, model_files_key
@@ -114,7 +114,10 @@ class Evaluator:
         models = outcomes | outside
 
         self.say("Computing intervals, comparisons and checks")
-        results = self.gathered(models)
+        best = choose_best(models, setup.dataset, settings.metric)
+        if best and (chosen := selection(models, best, setup.dataset, settings.metric)):
+            models[SELECTION] = chosen
+        results = self.gathered(models, best)
         for experiment in filter(None, (diagnostics, leak)):
             results.predictions.update(experiment.predictions)
         if leak:
@@ -129,10 +132,10 @@ class Evaluator:
             results = analyse(evidence, models)
             return replace(results, checks=run_checks(replace(evidence, results=results)))
 
-    def gathered(self, models: dict[str, Evaluated]) -> Results:
+    def gathered(self, models: dict[str, Evaluated], best: str | None) -> Results:
         dataset, split, settings = self.setup.dataset, self.setup.split, self.study.settings
-        best = choose_best(models, dataset, settings.metric)
-        subject = named_subject(settings) or best or next(iter(settings.models), None)
+        best_scored = SELECTION if SELECTION in models else best
+        subject = named_subject(settings) or best_scored or next(iter(settings.models), None)
         if subject is None:
             raise InputError("Every row is a test row, and the study has no predictions to score.")
         return Results(

@@ -17,8 +17,9 @@ from onrecord.target import Target
 from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
-ModelKind = Literal["baseline", "preset", "estimator", "predictions"]
+ModelKind = Literal["baseline", "preset", "estimator", "predictions", "selection"]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
+SELECTION = "best"
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
@@ -217,7 +218,7 @@ class Results:
     rows: Rows
     metric: str
     seed: int
-    best: str | None
+    best: str | None  # the model that validation chose, which ships
     subject: str
     models: dict[str, ModelCard]
     predictions: dict[str, Predictions]
@@ -234,6 +235,14 @@ class Results:
     @property
     def trained(self) -> bool:
         return "length" in self.models
+
+    @property
+    def best_scored(self) -> str | None:
+        """Whose figures are `best`'s. Where folds chose differently, those of choosing itself."""
+        return SELECTION if SELECTION in self.models else self.best
+
+    def shipped(self, name: str) -> str:
+        return self.best if self.best and name == SELECTION else name
 
     @property
     def subject_metric(self) -> str:
@@ -253,7 +262,8 @@ class Results:
 
     def sample(self, predictions: Predictions) -> Sample:
         sample = self.rows.sample(self.rows.locate(predictions.keys), self.target)
-        return replace(sample, truth=predictions.truth)
+        is_pooled = len(np.unique(predictions.folds)) > 1
+        return replace(sample, truth=predictions.truth, cross_validated=is_pooled)
 
     def within(self, predictions: Predictions, scope: str | None) -> Predictions:
         if not scope:

@@ -61,6 +61,14 @@ class DataOptions:
     positive: Annotated[str | None, Option(metavar="LABEL", help="The class to detect.")] = None
     test: Annotated[list[Path] | None, Option(metavar="DATA", help="A test set.")] = None
     split: Annotated[str | None, column("Says train or test for each row.")] = None
+    folds: Annotated[
+        int | None, Option(metavar="K", help="Cross-validate. The default under 2,000 rows.")
+    ] = None
+    holdout: Annotated[bool, Option("--holdout", help="Test on a random fifth.")] = False
+    time: Annotated[str | None, column("Each row's date. Tests on the latest rows.")] = None
+    test_after: Annotated[
+        str | None, Option(metavar="DATE", help="Default: where the latest fifth starts.")
+    ] = None
     models: Annotated[str | None, Option(metavar="A,B", help="Presets to train.")] = None
     predictions: Annotated[
         list[str] | None, Option(metavar="NAME=FILE", help="Another system's answers.")
@@ -186,16 +194,16 @@ def new(
 
 
 @command
-def split(study: StudyFolder = Path()) -> None:
+def split(
+    study: StudyFolder = Path(),
+    folds: Annotated[bool, Option("--folds", help="Freeze folds, not one test set.")] = False,
+) -> None:
     """Freeze the split in split.csv, so that others can train on it."""
     from onrecord.cli.freeze import freeze_split
     from onrecord.cli.terminal import Progress, tell
-    from onrecord.evaluator import Evaluator
     from onrecord.study.study import Study
 
-    opened = Study.open(study)
-    setup = Evaluator.of(opened, Progress()).setup
-    tell("\n".join(freeze_split(opened, setup.dataset, setup.split)))
+    tell("\n".join(freeze_split(Study.open(study), folds, Progress())))
 
 
 @command

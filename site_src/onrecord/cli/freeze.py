@@ -1,6 +1,7 @@
 """`onrecord split`: freeze the split, and write out each part for other systems to use."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,12 @@ import polars as pl
 from onrecord.cache import make_private_folder
 from onrecord.data.dataset import Dataset
 from onrecord.errors import InputError
+from onrecord.evaluator import Evaluator
 from onrecord.manifest import Manifest, content_hash
-from onrecord.splits.frozen import FrozenSplit, text_hashes
+from onrecord.pipeline import Say
+from onrecord.splits.frozen import FOLD, FrozenSplit, text_hashes
 from onrecord.splits.split import Split
+from onrecord.study.settings import SplitSettings
 from onrecord.study.study import SPLIT_FILE, Study
 from onrecord.wording import counted
 
@@ -19,9 +23,18 @@ PARTS_FOLDER = "split"
 MANIFEST = ".onrecord-split"
 
 
-def freeze_split(study: Study, dataset: Dataset, split: Split) -> Iterator[str]:
+def freeze_split(study: Study, as_folds: bool, say: Say) -> Iterator[str]:
+    setup = Evaluator.of(to_freeze(study, as_folds), say).setup
+    dataset, split = setup.dataset, setup.split
+    if as_folds != (split.method == "folds"):
+        raise InputError(
+            f"The test set is {split.origin}, so {'no' if as_folds else 'only'} folds can be "
+            f"frozen. Run the command {'without' if as_folds else 'with'} --folds, or start "
+            f"again with no {SPLIT_FILE} and no predictions."
+        )
     folder, frozen = study.folder / PARTS_FOLDER, study.folder / SPLIT_FILE
-    for path in (frozen, folder / "train.csv", folder / "test.csv"):
+    parts = part_frames(dataset, split)
+    for path in (frozen, *(folder / name for name in parts)):
         if study.reads_data_from(path):
             raise InputError(f"{path} is the study's data, and would be overwritten. Rename it.")
     if folder.exists() and not (folder / MANIFEST).is_file():
@@ -29,7 +42,8 @@ def freeze_split(study: Study, dataset: Dataset, split: Split) -> Iterator[str]:
     if frozen.exists():
         FrozenSplit.read(frozen, dataset).refuse_moved_ids()
 
-    last, files = last_manifest(folder), split_files(dataset, split)
+    last, frames = last_manifest(folder), parts | {SPLIT_FILE: listing(dataset, split)}
+    files = {name: frame.write_csv().encode() for name, frame in frames.items()}
     for name, contents in files.items():
         if last.is_in_the_way(name, contents):
             raise InputError(f"{folder / name} has been edited. Move or delete it first.")
@@ -48,27 +62,42 @@ def freeze_split(study: Study, dataset: Dataset, split: Split) -> Iterator[str]:
             f"Kept {frozen}, which the study obeys, since you wrote or edited it. To freeze "
             f"every row with its text, copy {folder / SPLIT_FILE} over it."
         )
-    for name, members in (("train.csv", split.train), ("test.csv", split.test)):
-        yield f"Wrote {folder / name}: {counted(len(members), 'row')}, with ids and texts."
+    for name, frame in parts.items():
+        yield f"Wrote {folder / name}: {counted(len(frame), 'row')}, with ids and texts."
 
 
-def split_files(dataset: Dataset, split: Split) -> dict[str, bytes]:
-    parts = np.select(
-        [dataset.mask(split.test), dataset.mask(split.final.dropped)], ["test", "dropped"], "train"
-    )
-    listed = pl.DataFrame([dataset.ids, pl.Series("part", parts), text_hashes(dataset.content)])
+def to_freeze(study: Study, as_folds: bool) -> Study:
+    """The command chooses between folds and a holdout. Any other method stands."""
+    asked = study.settings.split
+    if as_folds and asked.asked_method not in (None, "holdout", "folds"):
+        raise InputError(f"The study splits by {asked.asked_method}, so it has no folds to freeze.")
+    if as_folds == (asked.asked_method == "folds"):
+        return study
+    split = SplitSettings(method="folds" if as_folds else "holdout")
+    return replace(study, settings=study.settings.model_copy(update={"split": split}))
+
+
+def listing(dataset: Dataset, split: Split) -> pl.DataFrame:
+    if split.method == "folds":
+        is_tested = [dataset.mask(fold.test) for fold in split.folds]
+        parts = pl.Series(FOLD, np.argmax(is_tested, axis=0) + 1)
+    else:
+        sides = [dataset.mask(split.test), dataset.mask(split.final.dropped)]
+        parts = pl.Series("part", np.select(sides, ["test", "dropped"], "train"))
+    return pl.DataFrame([dataset.ids, parts, text_hashes(dataset.content)]).sort("id")
+
+
+def part_frames(dataset: Dataset, split: Split) -> dict[str, pl.DataFrame]:
     labels = pl.Series("label", dataset.target.classes)[dataset.truth]
-    own = [
-        c for c in (*dataset.texts.columns, *dataset.texts.others) if c.name not in ("id", "label")
-    ]
-    rows = pl.DataFrame([dataset.ids, labels, *own])
-    frames = {
-        "train.csv": rows[split.train],
+    columns = (*dataset.texts.columns, *dataset.texts.others)
+    own = [column for column in columns if column.name not in ("id", "label")]
+    rows, frames = pl.DataFrame([dataset.ids, labels, *own]), {}
+    for number, fold in enumerate(split.folds, 1):
+        suffix = f"-{number}" if len(split.folds) > 1 else ""
+        frames[f"train{suffix}.csv"] = rows[fold.train]
         # Without its labels, the test set cannot be trained on or handed back as the answers.
-        "test.csv": rows[split.test].drop("label"),
-        SPLIT_FILE: listed.sort("id"),
-    }
-    return {name: frame.write_csv().encode() for name, frame in frames.items()}
+        frames[f"test{suffix}.csv"] = rows[fold.test].drop("label")
+    return frames
 
 
 def last_manifest(folder: Path) -> Manifest:

@@ -13,9 +13,10 @@ from onrecord.cli.terminal import reading, shown
 from onrecord.errors import InputError
 from onrecord.pipeline import Say, figures_of
 from onrecord.records.names import record_files
+from onrecord.results import SplitCard
 from onrecord.site.drafting import FIRST_RECORD, draft_first_record
 from onrecord.site.templating import BUILT_IN
-from onrecord.study.settings import Source
+from onrecord.study.settings import Source, SplitSettings
 from onrecord.study.study import RECORDS_FOLDER, SETTINGS_FILE, Study
 
 WORKFLOW = ".github/workflows/pages.yml"
@@ -55,6 +56,7 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
         "metric": settings.metric,
         "seed": settings.seed,
         "data": {name: value for name, value in data.items() if value != []},
+        "split": split_settings(settings.split, results.split),
         "models": models | {name: {"predictions": path} for name, path in outside.items()},
         "publish": {"examples": settings.publish.examples},
     }
@@ -66,6 +68,15 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
     told = [write_new(folder / name, text) for name, text in files.items()]
     told += [f"Added to {shown(path)}, to keep the data out of git" for path in ignore_files]
     return [*reading(results), *told, f"Next: onrecord build {shlex.quote(str(folder))}"]
+
+
+def split_settings(asked: SplitSettings, used: SplitCard) -> dict[str, Any]:
+    folds = {"folds": used.folds} if used.method == "folds" else {}
+    return (
+        {"method": used.method}
+        | folds
+        | asked.model_dump(include={"test_after"}, exclude_none=True)
+    )
 
 
 def settings_text(values: dict[str, Any], inferred_positive: str | None) -> str:

@@ -61,7 +61,7 @@ def reading(results: "Results") -> Iterator[str]:
         "id": quoted(columns["id"]) if "id" in columns else "from the text",
     } | {
         role: quoted(columns[role])
-        for role in ("positive", "domain", "group", "split")
+        for role in ("positive", "domain", "group", "time", "split")
         if role in columns
     }
     yield "Using " + "; ".join(f"{role}: {value}" for role, value in roles.items()) + "."

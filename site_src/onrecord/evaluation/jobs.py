@@ -14,7 +14,7 @@ from onrecord.evaluation.setup import Setup
 from onrecord.study.settings import Compute
 from onrecord.text.encoder import Block, count_ahead
 
-# Below this many tokens times classes, starting workers takes longer than they save.
+# Below this many tokens times classes times folds, starting workers takes longer than they save.
 WORTH_WORKERS = 3_000_000
 MOST_WORKERS = 4  # each holds a feature matrix of its own
 CONNECT_SECONDS = 5
@@ -44,9 +44,8 @@ def run_jobs(
 ) -> Iterator[tuple[str, Any]]:
     """Each job's name and outcome, as they finish."""
     sent = {name: job for name, job in jobs.items() if not job.stays_here}
-    is_large = (
-        len(setup.dataset.texts.tokens.ids) * len(setup.dataset.target.classes) >= WORTH_WORKERS
-    )
+    tokens, classes = len(setup.dataset.texts.tokens.ids), len(setup.dataset.target.classes)
+    is_large = tokens * classes * len(setup.split.folds) >= WORTH_WORKERS
     workers = compute.workers or (min(joblib.cpu_count(), MOST_WORKERS) if is_large else 1)
     if not sent or not (compute.cluster or min(workers, len(sent)) > 1):
         sent = {}

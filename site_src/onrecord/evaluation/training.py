@@ -1,6 +1,6 @@
 """Training a model without the test rows: tune, calibrate, set the threshold, then refit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -46,6 +46,7 @@ class Trainer:
     setup: Setup
     spec: ModelSpec
     metric: str
+    fits: dict[tuple[bytes, str], Fit] = field(default_factory=dict)  # by rows and options
 
     def train(self, fold: Fold) -> Trained:
         if not len(fold.train):  # a baseline can still guess from the test rows' mix of classes
@@ -100,11 +101,20 @@ class Trainer:
     def refit(self, rows: Ints, validated: Pipeline) -> Fit:
         task, first = self.setup.task, validated.fit
         if not self.spec.stops_early:
-            return fit(task, self.spec, rows, [validated.options])[0]
+            return self.fit_once(rows, [validated.options])[0]
         if first.epochs is None or self.is_fitted_once(rows):
             return first
         final = fit(task, self.spec, rows, [validated.options | {"epochs": first.epochs}])[0]
         return replace(final, converged=first.converged, seconds=first.seconds + final.seconds)
+
+    def fit_once(self, rows: Ints, candidates: list[Options]) -> list[Fit]:
+        """In cross-validation, the rows that train for one fold often train for another too."""
+        keys = [(rows.tobytes(), repr(options)) for options in candidates]
+        if not all(key in self.fits for key in keys):
+            self.fits.update(
+                zip(keys, fit(self.setup.task, self.spec, rows, candidates), strict=True)
+            )
+        return [self.fits[key] for key in keys]
 
     def validation_folds(self, fold: Fold, rows: Ints) -> list[tuple[Ints, Ints]]:
         """The rows to fit on and to validate on, in turn, out of these rows."""
@@ -119,9 +129,10 @@ class Trainer:
     def validate(self, fold: Fold, rows: Ints, candidates: list[Options]) -> Validated:
         task, folds, by_fold = self.setup.task, self.validation_folds(fold, rows), []
         for train, held_out in folds:
-            fits = fit(
-                task, self.spec, train, candidates, held_out if self.spec.stops_early else None
-            )
+            if self.spec.stops_early:
+                fits = fit(task, self.spec, train, candidates, held_out)
+            else:
+                fits = self.fit_once(train, candidates)
             by_fold.append(score_rows(fits, task.store, held_out))
         held_out = np.concatenate([held_out for _, held_out in folds])
         outcomes = []

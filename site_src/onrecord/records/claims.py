@@ -105,15 +105,11 @@ class Judge:
         return Test(OPERATORS[sign](a, b), measured(left, right) or f"{a} {sign} {b}")
 
     def plain(self, value: object) -> object:
-        if isinstance(value, Name) and value.id not in self.figures.results.models:
+        if not isinstance(value, Name):
+            return value.figure.value if isinstance(value, Cited) else value
+        if value.id not in self.figures.results.models:
             self.figures[value.id]  # raises, naming the nearest ids
-        return (
-            value.figure.value
-            if isinstance(value, Cited)
-            else value.id
-            if isinstance(value, Name)
-            else value
-        )
+        return self.figures.results.shipped(value.id)
 
     def outcome(self, check: CitedCheck, *statuses: str) -> Test:
         finding = check.finding

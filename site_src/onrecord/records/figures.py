@@ -47,8 +47,8 @@ class Figures:
 
     @property
     def aliases(self) -> dict[str, str]:
-        best = {"best": self.results.best} if self.results.best else {}
-        return best | {"subject": self.results.subject}
+        best = self.results.best_scored
+        return ({"best": best} if best else {}) | {"subject": self.results.subject}
 
     def canonical(self, id: str) -> str:
         return FIRST_PART.sub(lambda first: self.aliases.get(first[0], first[0]), id, count=1)

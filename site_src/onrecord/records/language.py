@@ -36,7 +36,10 @@ class Language:
             problem = getattr(error, "msg", "too complex")
             raise InputError(f"Cannot read {{{{ {source.strip()[:80]} }}}}: {problem}.") from error
         if isinstance(value, Name):
-            return value.id if value.id in self.figures.results.models else self.figures[value.id]
+            results = self.figures.results
+            return (
+                results.shipped(value.id) if value.id in results.models else self.figures[value.id]
+            )
         if isinstance(value, Cited) and isinstance(value.figure.value, str):
             return value.figure.value
         if isinstance(value, Test):
@@ -106,7 +109,7 @@ class Language:
             case Name(id) if figure_id(id, part) in self.figures:
                 return self.figures[figure_id(id, part)]
             case Name(id) if part in ("name", "title") and id in results.models:
-                return getattr(results.models[id], part)
+                return getattr(results.models[results.shipped(id)], part)
             case Name("data") if part == "positive" and results.target.positive_label:
                 return results.target.positive_label
             case Name(id):

@@ -32,7 +32,8 @@ def results_json(figures: Figures) -> str:
         },
         "metric": results.metric,
         "best": results.best,
-        "subject": results.subject,
+        "subject": results.shipped(results.subject),
+        "split": {"method": results.split.method, "folds": results.split.folds},
         "models": {
             name: {key: getattr(card, key) for key in ("title", "kind", "converged", "notes")}
             for name, card in results.models.items()

@@ -50,6 +50,9 @@ def report_options(study: Study, reading: dict[str, Any]) -> dict[str, Any]:
         if m.predictions and name not in options["models"]
     }
     options |= {"metric": settings.metric, "seed": settings.seed or None}
+    split, method = settings.split, settings.split.asked_method
+    options |= {"folds": split.folds, "test_after": split.test_after}
+    options |= {"holdout": method == "holdout" or None}
     options |= {"examples": settings.publish.examples or None}
     return {key: value for key, value in options.items() if value not in (None, [], {})}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onrecord.results import Finding, Results, Verdict, figure_id
+from onrecord.results import SELECTION, Finding, Results, Verdict, figure_id
 from onrecord.stats.metrics import METRICS
 from onrecord.wording import counted, joined, quoted
 
@@ -71,7 +71,9 @@ class Summary:
         best, models = self.results.best, self.results.models
         if best is None:
             return None
-        fitted = [name for name in self.contenders if models[name].fitted_here]
+        fitted = [
+            name for name in self.contenders if models[name].fitted_here and name != SELECTION
+        ]
         enough = [name for name in fitted if self.is_scored(name) and self.lead(name, best) >= 0]
         return min(
             enough or [best],
@@ -162,6 +164,8 @@ class Summary:
 
         def preference(name: str) -> tuple[bool, float]:
             validation = self.value(f"{name}.validation.{results.metric}")
-            return name != results.subject, -METRICS[results.metric].rank(validation)
+            return name != results.shipped(results.subject), -METRICS[results.metric].rank(
+                validation
+            )
 
         return sorted(names, key=preference)

@@ -1,13 +1,10 @@
 """One test set: frozen, supplied with the data, covered by predictions, or a random fifth."""
 
-from pathlib import Path
-
 import numpy as np
 
 from onrecord.arrays import Mask
 from onrecord.data.dataset import Dataset
 from onrecord.data.predictions import predicted_ids
-from onrecord.errors import InputError
 from onrecord.splits.frozen import FrozenSplit
 from onrecord.splits.split import Split, stratified
 from onrecord.study.study import SPLIT_FILE, Study
@@ -17,8 +14,8 @@ from onrecord.wording import counted
 def holdout(dataset: Dataset, study: Study) -> Split:
     notes: list[str] = []
     seed, is_test = study.settings.seed, supplied_test(dataset, notes)
-    if path := study.frozen_split():
-        is_test = frozen_test(dataset, study, path, is_test, notes)
+    if frozen := FrozenSplit.of(study, dataset):
+        is_test = frozen_test(dataset, frozen, seed, is_test, notes)
         origin = f"frozen in {SPLIT_FILE}"
     elif is_test is not None:
         origin = "supplied with the data"
@@ -58,20 +55,15 @@ def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
 
 
 def frozen_test(
-    dataset: Dataset, study: Study, path: Path, supplied: Mask | None, notes: list[str]
+    dataset: Dataset, frozen: FrozenSplit, seed: int, supplied: Mask | None, notes: list[str]
 ) -> Mask:
-    frozen, groups = FrozenSplit.read(path, dataset), dataset.groups
-    if any(model.predictions for model in study.settings.models.values()):
-        frozen.refuse_moved_ids()
-    parts = frozen.parts(notes).to_numpy()
+    parts, groups = frozen.parts(notes).to_numpy(), dataset.groups
     is_test, is_new = parts == "test", parts == ""
-    if is_new.all():
-        raise InputError(f"{SPLIT_FILE} names no row of this data. Delete it to split afresh.")
     if is_new.any():
         added = counted(int(is_new.sum()), "row")
         notes.append(f"{added} not in {SPLIT_FILE} joined their group's part.")
         is_test |= is_new & np.isin(groups, groups[is_test])
         unrelated = np.flatnonzero(~np.isin(groups, groups[~is_new]))
-        at_random = stratified(dataset, unrelated, study.settings.seed) == 0
+        at_random = stratified(dataset, unrelated, seed) == 0
         is_test[unrelated] = at_random if supplied is None else supplied[unrelated]
     return np.asarray(is_test)

@@ -6,21 +6,51 @@ import numpy as np
 
 from onrecord.data.dataset import Dataset
 from onrecord.data.loading import Loader
-from onrecord.errors import InputError
-from onrecord.splits.holdout import holdout
+from onrecord.errors import InputError, suggestion
+from onrecord.splits.folds import folds
+from onrecord.splits.frozen import FrozenSplit
+from onrecord.splits.holdout import holdout, predicted_test, supplied_test
 from onrecord.splits.split import Split
 from onrecord.study.study import Study
 from onrecord.wording import counted
 
-METHODS: dict[str, Callable[[Dataset, Study], Split]] = {"holdout": holdout}
+METHODS: dict[str, Callable[[Dataset, Study], Split]] = {"holdout": holdout, "folds": folds}
+FEW_ROWS = 2_000  # a fifth of fewer is too small a test set
+
+
+def choose_method(dataset: Dataset, study: Study, notes: list[str]) -> str:
+    settings, asked = study.settings, study.settings.split.asked_method
+    if asked is not None and asked not in METHODS:
+        raise InputError(f"[split]: there is no method {asked!r}. {suggestion(asked, METHODS)}")
+    if asked not in (None, "holdout", "folds"):
+        return asked
+    if settings.split.test_after is not None:
+        raise InputError(f'[split]: test_after goes with method = "time", not {asked!r}.')
+    # Others may have trained on a frozen split, or made predictions for one test set.
+    if frozen := FrozenSplit.of(study, dataset):
+        return "folds" if frozen.has_folds else "holdout"
+    if asked == "folds" and (settings.data.test or (study.frames and study.frames[1] is not None)):
+        raise InputError("Folds test every row in turn, so give either a test set or folds.")
+    if asked == "folds" and (predicted := predicted_test(dataset, study)):
+        return "folds" if predicted[1].all() else "holdout"
+    has_predictions = any(model.predictions for model in settings.models.values())
+    is_free = not has_predictions and supplied_test(dataset, []) is None
+    if asked is None and study.is_report and is_free and len(dataset) < FEW_ROWS:
+        notes.append(
+            f"With fewer than {FEW_ROWS:,} rows, onrecord chose cross-validation, so that every "
+            "row is tested. For a single test set, give --holdout."
+        )
+        return "folds"
+    return asked or "holdout"
 
 
 def load_and_split(study: Study) -> tuple[Dataset, Split]:
     """A class that is left with no training rows is set aside, and the rest are split again."""
     loader = Loader(study)
     while True:
-        dataset = loader.dataset()
-        split = METHODS["holdout"](dataset, study)
+        dataset, notes = loader.dataset(), list[str]()
+        split = METHODS[choose_method(dataset, study, notes)](dataset, study)
+        split.notes.extend(notes)
         refuse_empty_sides(split)
         classes, trained = dataset.target.classes, set(dataset.truth[split.train].tolist())
         untrained = [label for place, label in enumerate(classes) if place not in trained]
@@ -32,7 +62,7 @@ def load_and_split(study: Study) -> tuple[Dataset, Split]:
             f"The test set ({split.origin}) holds only {classes[tested[0]]!r}, so it cannot show "
             "that a model tells classes apart. Give it rows of another class."
         )
-    if dropped := sum(len(fold.dropped) for fold in split.folds):
+    if dropped := int(dataset.mask(*(fold.dropped for fold in split.folds)).sum()):
         split.notes.append(
             f"Dropped {counted(dropped, 'training row')} for nearly duplicating a test row or "
             "sharing its group."

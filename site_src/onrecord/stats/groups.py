@@ -7,6 +7,9 @@ import numpy as np
 from onrecord.arrays import Floats, Ints
 from onrecord.stats.values import Sample
 
+# Folds share training rows, so their errors go together more than their own spread shows.
+FOLDS_INFLATION = 1.5
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -32,6 +35,7 @@ class Grouping:
         self._group = _first_alike(sample.groups)
         self._group_and_class = _first_alike(self._group * sample.classes + sample.truth)
         self.independent = np.array_equal(self._group, np.arange(len(self._group)))
+        self.inflation = FOLDS_INFLATION if sample.cross_validated else 1.0
 
     def spread(self, influence: Floats, shares: Floats, by_class: bool) -> Spread:
         """The sum of squared group influences, corrected for small samples."""

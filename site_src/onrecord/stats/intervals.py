@@ -27,11 +27,12 @@ def effective_rows(measured: Measured, grouping: Grouping) -> float:
     leap = max(measured.leap / measured.span, step)
     fewest = min(spread.groups, 1 / (leap * spread.group_size))
     if spread.freedom < LEAST_FREEDOM:
-        return fewest
+        return fewest / grouping.inflation
     # Student's t allows for error in the measured variance. The imagined part has none.
     seen = spread.variance * (float(stdtrit(spread.freedom, 0.975)) / Z95 / measured.span) ** 2
     imagined = IMAGINED_ROWS * step**2 * spread.clump(measured.step)
-    return max((share * (1 - share) + IMAGINED_ROWS * step) / (seen + imagined), fewest)
+    rows = (share * (1 - share) + IMAGINED_ROWS * step) / (seen + imagined)
+    return max(rows, fewest) / grouping.inflation
 
 
 def interval(measured: Measured, grouping: Grouping, n: int, method: str) -> Estimate:
@@ -54,7 +55,7 @@ def paired(a: Measured, b: Measured, grouping: Grouping) -> Difference:
         return Difference(value, -span, span, -span, span, 1.0, n, method)
     step = math.sqrt((a.step**2 + b.step**2) / 2)
     imagined = IMAGINED_DISAGREEMENTS * step**2 * spread.clump(step)
-    error = math.sqrt(spread.variance + imagined + (a.bias - b.bias) ** 2)
+    error = math.sqrt(grouping.inflation * (spread.variance + imagined) + (a.bias - b.bias) ** 2)
     low, high, low90, high90 = np.clip(
         value + error * stdtrit(spread.freedom, [0.025, 0.975, 0.05, 0.95]), -span, span
     ).tolist()

@@ -58,7 +58,7 @@ class Scorer:
             method = "Wilson interval on effective rows, allowing for groups"
         else:
             method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
-        return interval(measured, self._grouping, n, method + self._lacking(metric))
+        return interval(measured, self._grouping, n, method + self._caveats(metric))
 
     def difference(self, metric: str, a: Output, b: Output, label: int | None = None) -> Difference:
         truth = self.sample.truth
@@ -69,12 +69,17 @@ class Scorer:
             first, second = self._measure(metric, a, label), measure(metric, self.sample, b, label)
         except Undefined as reason:
             return Difference.undefined(str(reason), n)
-        if metric == "accuracy" and self._grouping.independent:
+        if metric == "accuracy" and self._grouping.independent and not self.sample.cross_validated:
             a_right, b_right = a.predicted == truth, b.predicted == truth
             only_a, only_b = int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right))
             return paired_proportions(only_a, only_b, n)
         found = paired(first, second, self._grouping)
-        return replace(found, method=found.method + self._lacking(metric))
+        return replace(found, method=found.method + self._caveats(metric))
+
+    def _caveats(self, metric: str) -> str:
+        return (", widened for folds" if self.sample.cross_validated else "") + self._lacking(
+            metric
+        )
 
     def _lacking(self, metric: str) -> str:
         """What to add to the method of a mean over classes, if some class has no row here."""

@@ -24,6 +24,7 @@ class Sample:
     classes: int
     positive: int | None  # Set when there are two classes.
     lengths: Ints
+    cross_validated: bool = False  # then the rows that test one model also trained the others
 
 
 @dataclass(frozen=True)

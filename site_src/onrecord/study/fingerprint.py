@@ -72,7 +72,7 @@ def dataset_key(study: Study) -> str:
     split_by = (list(filter(None, outside)), all(outside)) if any(outside) else None
     code = code_key(study) if data.function else None
     contents = contents_key(study.input_paths())
-    return digest(software_key(), data, settings.seed, split_by, contents, code)
+    return digest(software_key(), data, settings.split, settings.seed, split_by, contents, code)
 
 
 def model_files_key(study: Study, name: str) -> str:

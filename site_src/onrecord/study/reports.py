@@ -33,6 +33,9 @@ def report_study(
     title: str | None,
     examples: bool,
     seed: int = 0,
+    folds: int | None = None,
+    holdout: bool = False,
+    test_after: Any = None,
     **columns: Any,
 ) -> Study:
     files, test_files = as_paths(data), as_paths(test)
@@ -48,6 +51,7 @@ def report_study(
         "metric": metric,
         "seed": seed,
         "data": given(columns | {"files": files, "test": test_files}),
+        "split": split_settings(folds, holdout, columns.get("time"), test_after),
         "models": declared,
         "publish": {"examples": examples},
     }
@@ -56,6 +60,18 @@ def report_study(
     return Study(
         Path(), settings, is_report=True, frames=frames if None in (files, test_files) else None
     )
+
+
+def split_settings(
+    folds: int | None, holdout: bool, time: str | None, test_after: Any
+) -> dict[str, Any]:
+    """With --folds or --holdout, --time only names the column of dates."""
+    asked = {"folds": folds is not None, "holdout": holdout, "time": test_after is not None}
+    methods = [method for method, is_asked in asked.items() if is_asked]
+    if len(methods) > 1:
+        raise InputError("Give only one of --folds, --holdout and --test-after.")
+    method = methods[0] if methods else "time" if time else None
+    return given({"method": method, "folds": folds, "test_after": test_after})
 
 
 def default_title(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import keyword
 from collections.abc import Collection
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -9,6 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from onrecord.errors import InputError
 from onrecord.glossary import BASELINES, RESERVED_NAMES
 from onrecord.stats.metrics import METRICS
+
+MOST_FOLDS = 20
 
 Balance = Literal["weights", "oversample", "smote", "none"]
 
@@ -19,6 +22,11 @@ def as_list(value: object) -> object:
 
 def as_label(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
+
+
+def as_written(value: object) -> object:
+    """TOML and Python both have dates of their own."""
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def as_delimiter(value: object) -> object:
@@ -66,6 +74,7 @@ class DataSettings(Section):
     id: str | None = None
     domain: str | None = None
     group: str | None = None
+    time: str | None = None
     slices: Names = []
     split: str | None = None
     positive: Label | None = None
@@ -75,6 +84,19 @@ class DataSettings(Section):
     delimiter: Annotated[str, BeforeValidator(as_delimiter)] | None = None
     quote: Literal["double", "single", "none"] | None = None
     sheet: str | None = None
+
+
+class SplitSettings(Section):
+    method: str | None = None
+    folds: int | None = Field(default=None, ge=2, le=MOST_FOLDS)
+    test_after: Annotated[str, BeforeValidator(as_written)] | None = None
+
+    @property
+    def asked_method(self) -> str | None:
+        """The method that is named, or that the other settings imply."""
+        if self.method is None and self.test_after is not None:
+            return "time"
+        return "folds" if self.method is None and self.folds else self.method
 
 
 class ModelSettings(Section):
@@ -156,6 +178,7 @@ class Settings(Section):
     subject: str | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
     data: DataSettings = Field(default_factory=DataSettings)
+    split: SplitSettings = Field(default_factory=SplitSettings)
     models: dict[str, ModelSettings] = {}
     experiments: Experiments = Field(default_factory=Experiments)
     checks: Checks = Field(default_factory=Checks)
