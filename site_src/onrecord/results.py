@@ -161,6 +161,10 @@ class SplitCard:
     origin: str  # completes "The test set is"
     folds: int
 
+    @property
+    def cross_validates(self) -> bool:
+        return self.folds > 1
+
 
 class Finding(NamedTuple):
     status: Status

@@ -23,6 +23,7 @@ def data_figures(dataset: Dataset, split: Split, scopes: dict[str, Scope]) -> Na
         "duplicate_rows": ("Rows that repeat or nearly repeat another", rows - clusters),
         "groups": ("Groups of related rows", len(np.unique(dataset.groups))),
         "test_groups": ("Groups among the test rows", len(np.unique(dataset.groups[split.test]))),
+        "folds": ("Folds, each with test rows of its own", len(split.folds)),
         "classes": ("Classes", len(dataset.target.classes)),
     }
     yield from subset_figures(dataset, split, "data", "", np.ones(rows, dtype=bool))

@@ -61,7 +61,7 @@ def selection(
     counts = Counter(one.card.title for one in chosen).most_common()
     wins = [f"{title} in {counted(count, 'fold')}" for title, count in counts]
     about = (
-        "Each fold was answered by the model that did best on its validation rows: "
+        "Each fold was answered by whichever model did best on its validation rows: "
         f"{joined(wins)}. "
         f"On all rows the choice is {shipped.card.title}, and that is the model to ship."
     )

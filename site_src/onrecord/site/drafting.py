@@ -35,6 +35,7 @@ class Draft:
     def __init__(self, figures: Figures) -> None:
         self.results, self.summary = figures.results, Summary(figures.results)
         self.metric, self.model = self.results.metric, self.results.subject
+        self.shipped = self.results.shipped(self.model)
         self.named = f"`{self.model}`"
 
     def against(self, other: str) -> str:
@@ -55,17 +56,24 @@ class Draft:
 
     def option(self, name: str) -> str:
         score = f"{cite(f'{name}.title')} (`{name}`) scores {cite(f'{name}.{self.metric}')}."
-        return f"- {score} {self.against(name) if name != self.model else ''}".rstrip()
+        return f"- {score} {self.against(name) if name != self.shipped else ''}".rstrip()
 
     def why(self) -> str:
-        if self.model != self.results.best:
+        if self.shipped != self.results.best:
             return f"{self.named} is the model that this study set out to judge."
         reason = (
-            f"Baselines and files of predictions apart, {self.named} had the best "
+            f"Baselines and files of predictions apart, `{self.shipped}` had the best "
             f"{self.summary.metric_title} on validation rows, "
-            f"{cite(f'{self.model}.validation.{self.metric}')}. The test rows played no part in "
-            "that choice"
+            f"{cite(f'{self.shipped}.validation.{self.metric}')}."
         )
+        if self.model != self.shipped:
+            return (
+                f"{reason} Some folds chose another model, so we quote {self.named}: each fold "
+                "as answered by its own choice, which was made without that fold's test rows."
+            )
+        if self.results.split.cross_validates:
+            return f"{reason} Every fold made the same choice without its test rows."
+        reason += " The test rows played no part in that choice"
         fitted_here = self.results.models[self.model].fitted_here
         return f"{reason}, so they are a fair test of it." if fitted_here else f"{reason}."
 
@@ -86,22 +94,18 @@ class Draft:
             + " ".join(cite(f'check("{name}").{part}') for part in ("message", "remedy"))
             for name, finding in found
         ]
-        return "\n".join(
-            [
-                *points,
-                (
-                    "- Test on texts from a later date or another source before relying on "
-                    "these figures."
-                ),
-            ]
-        )
+        elsewhere = "another source"
+        if self.results.split.method != "time":
+            elsewhere = f"a later date or {elsewhere}"
+        advice = f"- Test on texts from {elsewhere} before relying on these figures."
+        return "\n".join([*points, advice])
 
     def scores(self, name: str, metric: str) -> str:
         return f"{METRICS[metric].title} {cite(f'{name}.{metric}')}"
 
     def better_model(self) -> str | None:
         """The best of the models trained here, if it works and is shown to beat the subject."""
-        best = self.results.best
+        best = self.results.best_scored
         is_better = best and self.summary.lead(best, self.model) > 0
         return best if best and is_better and self.results.beats_chance(best, "mcc") else None
 
@@ -144,20 +148,20 @@ class Draft:
                 + self.against(summary.baseline),
                 f"Do not put {named} to use while a model that reads no words does better.",
             )
-        line = (
-            f"Ship {named}, which reaches {self.scores(self.model, self.metric)} on "
-            f"{summary.test_texts}."
-        )
-        body = (
-            f"Use {cite(f'{self.model}.title')} ({named}), and quote its score with its interval."
-        )
+        shipped, score = f"`{self.shipped}`", self.scores(self.model, self.metric)
+        which = ", which" if self.model == self.shipped else ". Choosing a model this way"
+        line = f"Ship {shipped}{which} reaches {score} on {summary.test_texts}."
+        title = cite(f"{self.shipped}.title")
+        body = f"Use {title} ({shipped}), and quote that score with its interval."
         if not summary.has_labels:
             body += " It only ranks texts: to label them it needs a threshold, set on other rows."
-        return Decision(f"Ship {named}", line, body)
+        return Decision(f"Ship {shipped}", line, body)
 
     def context(self) -> str:
         training = cite("data.train_rows") if self.results.trained else "none"
         parts = [f"{training} for training", f"{cite('data.test_rows')} for testing"]
+        if self.results.split.cross_validates:
+            parts = [f"{cite('data.test_rows')} tested in turn, in {cite('data.folds')} folds"]
         if self.summary.value("data.dropped_rows"):
             parts.append(f"{cite('data.dropped_rows')} dropped as too close to a test row")
         if self.summary.value("data.set_aside_rows"):
@@ -187,7 +191,7 @@ class Draft:
         title, line, decision = self.decision()
         if self.summary.works and self.summary.checks("fail"):
             line += " Deal with the failed checks first."
-        options = "\n".join(map(self.option, self.summary.contenders))
+        options = "\n".join(map(self.option, self.summary.shippable))
         sections = {
             "Decision in one line": line,
             "Context": self.context(),

@@ -54,6 +54,11 @@ class Summary:
         return [name for name in self.ranked if self.results.models[name].kind != "baseline"]
 
     @property
+    def shippable(self) -> list[str]:
+        """The contenders that are each one model."""
+        return [name for name in self.contenders if name != SELECTION]
+
+    @property
     def baseline(self) -> str:
         """The strongest model that reads no words."""
         others = (name for name in self.ranked if name != self.results.subject)
@@ -71,9 +76,7 @@ class Summary:
         best, models = self.results.best, self.results.models
         if best is None:
             return None
-        fitted = [
-            name for name in self.contenders if models[name].fitted_here and name != SELECTION
-        ]
+        fitted = [name for name in self.shippable if models[name].fitted_here]
         enough = [name for name in fitted if self.is_scored(name) and self.lead(name, best) >= 0]
         return min(
             enough or [best],
@@ -96,7 +99,13 @@ class Summary:
     def test_texts(self) -> str:
         """Only the maker of a model that was trained elsewhere knows what it never saw."""
         fitted_here = self.results.models[self.results.subject].fitted_here
-        return "held-out texts" if fitted_here and self.results.trained else "test texts"
+        if not fitted_here or not self.results.trained:
+            return "test texts"
+        return (
+            "texts, each held out in turn"
+            if self.results.split.cross_validates
+            else "held-out texts"
+        )
 
     @property
     def untested_classes(self) -> list[str]:
@@ -135,8 +144,8 @@ class Summary:
         is_skewed = 1.5 * labels[self.rarest] < max(labels.values())
         losses = [
             (rare_f1(other) - rare_f1(name), name, other)
-            for name in self.contenders
-            for other in self.contenders
+            for name in self.shippable
+            for other in self.shippable
             if accuracy(name) > accuracy(other) and rare_f1(other) - rare_f1(name) > 2 * MARGIN
         ]
         return max(losses)[1:] if losses and is_skewed else None

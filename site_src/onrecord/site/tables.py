@@ -242,6 +242,8 @@ class Tables:
 
     def _parts(self) -> dict[str, str]:
         """The headings of the counts that add up to a number of rows."""
+        if self._results.split.cross_validates:  # every row both trains and is tested
+            return {}
         parts = {"train_rows": "Training", "test_rows": "Test"}
         any_dropped = self._results.figures["data.dropped_rows"].value
         return parts | {"dropped_rows": "Dropped"} if any_dropped else parts
