@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from onrecord import FalseClaimError, pipeline
-from onrecord.site.finding import finding
+from onrecord.site.headline import headline
 from onrecord.study.study import Study
 
 
@@ -19,7 +19,7 @@ def holds(study: Study, seed: int) -> bool:
             print(f"seed {seed}: {error}", flush=True)
             return False
     unmet = f" Required checks failed: {built.unmet}" if built.unmet else ""
-    print(f"seed {seed}: every claim holds. {finding(built.figures)}{unmet}", flush=True)
+    print(f"seed {seed}: every claim holds. {headline(built.figures)}{unmet}", flush=True)
     return not built.unmet
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from corpora import onrecord_process, results_of, rows
-from data import dataset
+from data import corpus
 from data.addresses import paragraphs
 from data.cleaning import clean, has_usable_length
 from data.screening import Screen
@@ -68,14 +68,14 @@ def test_one_rule_cleans_both_classes():
 def test_every_machine_text_passes_the_screen_and_shares_a_group_with_a_human_one():
     human = {(p.address, p.number): p.text for p in paragraphs()}
     screen = Screen(human.values())
-    for line in dataset.MACHINE_TEXTS.read_text(encoding="utf-8").split("\n")[:-1]:
+    for line in corpus.MACHINE_TEXTS.read_text(encoding="utf-8").split("\n")[:-1]:
         row = json.loads(line)
         assert screen.verdict(row["text"], human[row["address"], row["prompt"]]) == "kept"
         assert has_usable_length(human[row["address"], row["prompt"] + 1])
     copied = next(filter(has_usable_length, human.values()))
     assert screen.verdict(copied, copied) == "repeats the prompt"
     assert screen.verdict(copied, "") == "copies an address"
-    labels = dataset.load().group_by("prompt").agg("label")["label"].to_list()
+    labels = corpus.load().group_by("address").agg("label")["label"].to_list()
     assert all("human" in group for group in labels)
 
 

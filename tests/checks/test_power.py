@@ -40,8 +40,8 @@ def checks():
         ("weak-slice", "tiny"),
     ],
 )
-def test_it_passes_only_with_power(checks, check, dataset):
-    assert checks[dataset][check].status == "not-applicable"
+def test_it_passes_only_with_power(checks, check, corpus):
+    assert checks[corpus][check].status == "not-applicable"
     assert checks["ample"][check].status == "pass"
 
 

@@ -168,7 +168,7 @@ def test_half_an_emoji_is_replaced_and_counted(tmp_path):
 def test_one_object_that_holds_each_split(tmp_path):
     path, parts = tmp_path / "data.json", {"train": ROWS[:45], "test": ROWS[45:]}
     path.write_text(json.dumps(parts))
-    assert len(dataset_of(path).test) == 15
+    assert sum(dataset_of(path).parts == "test") == 15
     path.write_text(json.dumps({k: [list(r.values()) for r in part] for k, part in parts.items()}))
     with pytest.raises(InputError, match=r"holds each split as a list: 'train', 'test'. Save each"):
         dataset_of(path)
@@ -219,7 +219,7 @@ def test_file_names_beside_a_likely_column_are_a_question(tmp_path, expected):
     with pytest.raises(InputError, match=r"'topic', or the files' names.*--label-from-filename"):
         dataset_of(folder)
     assert contents(dataset_of(folder, label_from_filename=True)) == expected
-    assert dataset_of(folder, label="topic").classes == ["a", "b"]
+    assert dataset_of(folder, label="topic").target.classes == ["a", "b"]
     dated = per_class(tmp_path / "dated", seen=["2026-01-02", "2026-01-03"])
     assert contents(dataset_of(dated)) == expected
 

@@ -77,7 +77,11 @@ def test_words_for_missing_are_ordinary_labels(tmp_path):
     records = [
         {"text": text, "label": ["NA", "null", "None"][n % 3]} for n, text in enumerate(TEXTS)
     ]
-    assert dataset_of(write_csv(tmp_path / "data.csv", records)).classes == ["NA", "None", "null"]
+    assert dataset_of(write_csv(tmp_path / "data.csv", records)).target.classes == [
+        "NA",
+        "None",
+        "null",
+    ]
 
 
 def test_only_case_padding_and_a_trailing_zero_are_merged():
@@ -154,7 +158,10 @@ def test_a_comment_beside_another_text_is_a_question():
 
 
 def test_a_few_codes_are_classes_and_joined_numbers_are_not():
-    assert read(text=TEXTS, label=["1.1", "1.10", "1.2", "2"] * 20).classes[:2] == ["1.1", "1.10"]
+    assert read(text=TEXTS, label=["1.1", "1.10", "1.2", "2"] * 20).target.classes[:2] == [
+        "1.1",
+        "1.10",
+    ]
     for labels in (["1", "2", "1,2", "2"], ["a", "b", "a#b", "b"]):
         with pytest.raises(InputError, match="several labels"):
             read(text=TEXTS, label=labels * 20)

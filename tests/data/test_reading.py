@@ -199,7 +199,7 @@ def test_sheets_named_train_and_test_are_a_supplied_split(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
         pl.DataFrame(ROWS[:45]).write_excel(book, "Train")
         pl.DataFrame(ROWS[45:]).write_excel(book, "Test")
-    assert (len(dataset_of(path).train), len(dataset_of(path).test)) == (45, 15)
+    assert sorted(dataset_of(path).parts) == ["test"] * 15 + ["train"] * 45
 
 
 def test_files_with_constant_labels_domains_and_token_ids(tmp_path):

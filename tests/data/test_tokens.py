@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
 from corpora import rows
-from onrecord.data import tokens as tokens_module
+from onrecord.text import tokens as tokens_module
 from onrecord.text.counts import count_characters, count_words, frequent_ngrams
 from onrecord.text.tokens import tokenise
 

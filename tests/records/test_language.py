@@ -19,9 +19,9 @@ def language(built_study):
 
 
 def test_a_figure_prints_with_its_interval(language):
-    value, low, high = language.figures.results.figures["logreg.auc"][3:6]
-    assert str(language.evaluate("logreg.auc")) == f"{value:.3f} ({low:.3f} to {high:.3f})"
-    assert str(language.evaluate("logreg.auc.low")) == f"{low:.3f}"
+    value, low, high = language.figures.results.figures["length.auc"][3:6]
+    assert str(language.evaluate("length.auc")) == f"{value:.3f} ({low:.3f} to {high:.3f})"
+    assert str(language.evaluate("length.auc.low")) == f"{low:.3f}"
     assert str(language.evaluate("data.rows")) == "1,000"
     assert str(language.evaluate("reported.board")) == "0.720 (0.691 to 0.747)"
     assert str(language.evaluate("percent(reported.board)")) == "72% (69% to 75%)"

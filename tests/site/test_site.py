@@ -11,7 +11,7 @@ import pytest
 import onrecord
 from corpora import files_in, read_csv, results_of, rows, write_study
 from onrecord.site.downloads import as_csv, table_latex, table_markdown
-from onrecord.site.tables import Table
+from onrecord.site.tables import DisplayTable
 
 
 class Page(HTMLParser):
@@ -80,7 +80,7 @@ def test_data_stays_text_in_downloads():
         "-0.5",
         "'\tx",
     ]
-    table = Table("", ["a|b", "$x$"], [["__init__", "\\input{x} <unk> 5%"]])
+    table = DisplayTable("", ["a|b", "$x$"], [["__init__", "\\input{x} <unk> 5%"]])
     assert (
         r"\_\_init\_\_ & \textbackslash{}input\{x\} \textless{}unk\textgreater{} 5\% \\"
         in table_latex(table)

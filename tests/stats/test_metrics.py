@@ -108,7 +108,7 @@ def test_undefined_figures_give_their_reason():
 
 @pytest.mark.parametrize(("metric", "label"), [("auroc", None), ("recall", None), ("auc", 1)])
 def test_an_unknown_metric_is_an_error_rather_than_undefined(metric, label):
-    with pytest.raises(ValueError, match=f"got '{metric}'"):
+    with pytest.raises(ValueError, match=f"no metric '{metric}'"):
         point(metric, *draw()[:2], label)
 
 

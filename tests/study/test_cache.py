@@ -123,7 +123,7 @@ def test_the_cache_does_not_grow_without_bound(tmp_path, monkeypatch):
         ("titel = 'x'", "unknown setting 'titel'. Did you mean title"),
         ("[data]\nlable = 'x'", "unknown setting 'data.lable'. Did you mean label"),
         ("seed = 'soon'", "seed: .*integer.*'soon'"),
-        ("metric = 'f2'", "metric: .*'macro_f1'"),
+        ("metric = 'f2'", "metric: .*macro_f1"),
         ("format = 2", "format: "),
         ("title = \n", "line 1"),
         ("seed = 1\rstrict = true", "CR alone"),

@@ -148,7 +148,7 @@ class Checks(Section):
         for name in [*self.require, *self.accept]:
             if name not in checks:
                 raise InputError(
-                    f"[checks]: there is no check {name!r}; there are {', '.join(checks)}."
+                    f"onrecord.toml: there is no check {name!r}; there are {', '.join(checks)}."
                 )
 
 

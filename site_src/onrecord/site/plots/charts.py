@@ -179,9 +179,7 @@ class Charts:
 
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
         results = self._figures.results
-        names = model_names(
-            self._figures, Summary(results).shippable if models is None else models
-        )
+        names = model_names(self._figures, Summary(results).shippable if models is None else models)
         pairs = {
             n: (self._figures[f"{n}.{cost}"], self._figures[f"{n}.{results.metric}"]) for n in names
         }
