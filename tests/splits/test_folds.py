@@ -192,3 +192,14 @@ def test_out_of_fold_predictions_from_elsewhere_pair_with_ours(run, tmp_path):
     report = onrecord.build(write_study(study, records, models=models))
     gap = report["theirs.accuracy - tfidf_svm.accuracy"]
     assert (gap.n, gap.value) == (100, pytest.approx(1 - report["tfidf_svm.accuracy"].value))
+
+
+def test_predictions_for_every_row_are_refused_unless_the_folds_were_frozen(tmp_path):
+    records = rows(100)
+    write_csv(tmp_path / "theirs.csv", [{"id": r["id"], "label": r["label"]} for r in records])
+    models = {"theirs": {"predictions": "theirs.csv"}, "tfidf_svm": {}}
+    with pytest.raises(InputError, match="may have been trained on them"):
+        onrecord.build(write_study(tmp_path, records, models=models, split=FOLDS))
+    models["theirs"]["never_trained_on_this_data"] = True
+    report = onrecord.build(write_study(tmp_path, records, models=models, split=FOLDS))
+    assert report["theirs.accuracy"].n == 100

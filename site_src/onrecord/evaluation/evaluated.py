@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from onrecord.data.predictions import read_output
+from onrecord.errors import InputError
 from onrecord.evaluation.cards import card_of, costs_of
 from onrecord.evaluation.setup import Setup
 from onrecord.evaluation.training import Trainer
@@ -56,12 +57,19 @@ def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Eva
 
 
 def evaluate_file(study: Study, name: str, setup: Setup) -> Evaluated:
-    test = setup.split.test
+    test, declared = setup.split.test, study.settings.models[name]
+    is_unseen = getattr(declared, "never_trained_on_this_data", False)
+    if len(setup.split.folds) > 1 and not study.frozen_split() and not is_unseen:
+        raise InputError(
+            f"[models.{name}] covers every row, so its model may have been trained on them. Run "
+            "`onrecord split --folds` and predict each fold from the others; or, if it saw none "
+            "of this data, declare never_trained_on_this_data = true."
+        )
     output, threshold, notes = read_output(study, name, setup.dataset, test)
     by_fold = [
         setup.predictions(fold.test, output[np.searchsorted(test, fold.test)], number)
         for number, fold in enumerate(setup.split.folds)
     ]
-    title, about = study.settings.models[name].title or name, "Predictions made by another system."
+    title, about = declared.title or name, "Predictions made by another system."
     card = ModelCard(name, title, about, "predictions", cost=10, notes=notes, fitted_here=False)
     return Evaluated(card, by_fold, threshold=threshold)
