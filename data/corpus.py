@@ -9,19 +9,19 @@ from data.addresses import paragraphs
 from data.cleaning import clean, has_usable_length
 
 MACHINE_TEXTS = Path(__file__).with_name("machine.jsonl")
-COLUMNS = ["id", "text", "label", "delivery", "generator", "prompt"]
+COLUMNS = ["id", "text", "label", "delivery", "generator", "address"]
 
 
 def load() -> pl.DataFrame:
-    """A human paragraph's prompt is the one before it, so it shares a group with its imitation."""
+    """A machine paragraph belongs to the address that prompted it."""
     rows, delivery = [], {}
     for address, number, _, how, text in paragraphs():
         delivery[address] = how
         if has_usable_length(text):
-            rows.append((f"{address}/{number}", text, "human", how, "", f"{address}/{number - 1}"))
+            rows.append((f"{address}/{number}", text, "human", how, "", address))
     for line in MACHINE_TEXTS.read_text(encoding="utf-8").split("\n")[:-1]:
         row = json.loads(line)
         prompt, generator = f"{row['address']}/{row['prompt']}", row["generator"].split("/")[1]
         text, how = clean(row["text"]), delivery[row["address"]]
-        rows.append((f"{prompt}/{generator}", text, "machine", how, generator, prompt))
+        rows.append((f"{prompt}/{generator}", text, "machine", how, generator, row["address"]))
     return pl.DataFrame(rows, COLUMNS, orient="row")
