@@ -54,7 +54,7 @@ def test_the_examples_build_a_site(run, reviews, page):
 
 def test_the_tutorial(run, reviews):
     record = reviews / "study/decisions/DR-002-words-matter.md"
-    assert follow("docs/tutorial.md", run, record) == 5
+    assert follow("docs/tutorial.md", run, record) == 6
     record.write_text(record.read_text().replace(" > ", " < "))
     assert run("build", "study").exit_code == 1
 
