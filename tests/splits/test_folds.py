@@ -108,10 +108,12 @@ def test_the_pages_describe_folds_and_no_single_test_set(close_race):
     def page(path):
         return " ".join((close_race.site.parent / path / "index.html").read_text("utf-8").split())
 
-    assert "each held out in turn" in page(".")
+    assert "texts held out in turn" in page(".")
     assert "has a score of its own" in page(".")
     assert "to train on and" not in page("data")
     assert "played no part in any training" not in page("evaluation")
+    assert "as it was evaluated" not in page("detector")
+    assert "as evaluated" not in page("weights")
     assert "No row is left to test it on" in page("methods")
 
 

@@ -66,7 +66,7 @@ def selection(
         f"On all rows the choice is {shipped.card.title}, and that is the model to ship."
     )
     title, fitted_here = (
-        f"The chosen model ({shipped.card.title})",
+        f"Chosen model ({shipped.card.title})",
         all(one.card.fitted_here for one in chosen),
     )
     card = ModelCard(

@@ -149,7 +149,7 @@ class Draft:
                 f"Do not put {named} to use while a model that reads no words does better.",
             )
         shipped, score = f"`{self.shipped}`", self.scores(self.model, self.metric)
-        which = ", which" if self.model == self.shipped else ". Choosing a model this way"
+        which = ", which" if self.model == self.shipped else ". Choosing by validation, as we did,"
         line = f"Ship {shipped}{which} reaches {score} on {summary.test_texts}."
         title = cite(f"{self.shipped}.title")
         body = f"Use {title} ({shipped}), and quote that score with its interval."
@@ -192,6 +192,8 @@ class Draft:
         if self.summary.works and self.summary.checks("fail"):
             line += " Deal with the failed checks first."
         options = "\n".join(map(self.option, self.summary.shippable))
+        if self.model != self.shipped:
+            options = f"The rivals are set against {self.named}, explained below.\n\n{options}"
         sections = {
             "Decision in one line": line,
             "Context": self.context(),

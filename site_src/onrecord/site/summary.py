@@ -101,11 +101,7 @@ class Summary:
         fitted_here = self.results.models[self.results.subject].fitted_here
         if not fitted_here or not self.results.trained:
             return "test texts"
-        return (
-            "texts, each held out in turn"
-            if self.results.split.cross_validates
-            else "held-out texts"
-        )
+        return "texts held out in turn" if self.results.split.cross_validates else "held-out texts"
 
     @property
     def untested_classes(self) -> list[str]:
