@@ -2,7 +2,7 @@
 
 `test` reports `best` on test rows, beside a tuned scikit-learn SVM. `validation` compares the
 linear presets without them, which is how the defaults were chosen. `cnn` trains that network from
-random vectors, five times.
+random vectors, five times. `small` cross-validates samples of the training rows.
 """
 
 import argparse
@@ -11,11 +11,11 @@ from statistics import mean
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.corpora import CORPORA, UNSEEN, evaluation
+from benchmarks.corpora import CORPORA, UNSEEN, evaluation, evaluator_of, training_rows
 from benchmarks.reference import reference_on_test
 from benchmarks.tables import print_header, print_row
 from onrecord.evaluation.evaluated import Evaluated
-from onrecord.evaluation.selection import choose_best, validation_scores
+from onrecord.evaluation.selection import choose_best, selection, validation_scores
 from onrecord.evaluator import Evaluator
 from onrecord.glossary import BASELINES
 from onrecord.stats.metrics import METRICS, measure
@@ -24,6 +24,9 @@ RUNS = 5
 TARGETS = {"IMDB": 0.915, "banking77": 0.91, "TREC": 0.9, "MR": 0.79, "BBC": 0.975, "MRPC": 0.75}
 TARGETS |= {name: 0.975 for name in CORPORA if name.startswith("BiScope")}
 CNN_TARGETS = {"MR": 0.75, "TREC": 0.885}
+SMALL_SAMPLES = {name: 800 for name in UNSEEN if name.startswith("SIB-200")}
+SMALL_SAMPLES |= {"TREC": 400, "MR": 400, "SMS spam": 400, "MRPC": 400}
+SMALL_RUNS = 3
 LINEAR = [
     "naive_bayes",
     "tfidf_logreg",
@@ -39,12 +42,13 @@ def evaluated(study: Evaluator) -> dict[str, Evaluated]:
     return {name: study.evaluated(name) for name in study.specs if name not in BASELINES}
 
 
-def best_on_test(study: Evaluator) -> tuple[str, float]:
-    models, setup, metric = evaluated(study), study.setup, study.study.settings.metric
+def best_on_test(study: Evaluator, models: dict[str, Evaluated]) -> tuple[str, float]:
+    setup, metric = study.setup, study.study.settings.metric
     best = choose_best(models, setup.dataset, metric)
     assert best is not None
+    scored = selection(models, best, setup.dataset, metric) or models[best]
     sample = setup.dataset.sample(setup.split.test)
-    return best, measure(metric, sample, models[best].predictions.output).value
+    return best, measure(metric, sample, scored.predictions.output).value
 
 
 def report(root: Path, targets: dict[str, float | None], models: list[str]) -> None:
@@ -56,7 +60,7 @@ def report(root: Path, targets: dict[str, float | None], models: list[str]) -> N
         for seed in range(RUNS):
             study = evaluation(name, root, models, seed)
             metric = study.study.settings.metric
-            best, score = best_on_test(study)
+            best, score = best_on_test(study, evaluated(study))
             chosen.add(f"`{best}`")
             ours.append(score)
             if peer:
@@ -68,6 +72,22 @@ def report(root: Path, targets: dict[str, float | None], models: list[str]) -> N
         reached = [summary(scores) for scores in (ours, theirs) if scores]
         goal = "" if target is None else f"{target:.3f}" + ", missed" * (mean(ours) < target)
         print_row([name, split, METRICS[metric].title, *reached, goal, ", ".join(sorted(chosen))])
+
+
+def compare_on_small_samples(root: Path) -> None:
+    """Each run draws its rows and its folds anew. No test row of the corpus is among them."""
+    print_header(["Corpus", "Rows", "`best`", "Without `char_nbsvm`", "scikit-learn"])
+    for name, size in SMALL_SAMPLES.items():
+        rows, ours, without, theirs = training_rows(name, root), [], [], []
+        for seed in range(SMALL_RUNS):
+            drawn = rows.sample(min(size, len(rows)), seed=seed)
+            study = evaluator_of(drawn, text=rows.columns[:-1], label="label", seed=seed)
+            models = evaluated(study)
+            ours.append(best_on_test(study, models)[1])
+            del models["char_nbsvm"]
+            without.append(best_on_test(study, models)[1])
+            theirs.append(reference_on_test(study.setup, "accuracy"))
+        print_row([name, str(len(drawn)), *map(summary, (ours, without, theirs))])
 
 
 def summary(scores: list[float]) -> str:
@@ -88,11 +108,13 @@ def compare_on_validation(root: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--part", choices=["test", "validation", "cnn"], default="test")
+    parser.add_argument("--part", choices=["test", "validation", "small", "cnn"], default="test")
     given = parser.parse_args()
     threadpool_limits(1)
     if given.part == "validation":
         compare_on_validation(given.corpora)
+    elif given.part == "small":
+        compare_on_small_samples(given.corpora)
     elif given.part == "cnn":
         report(given.corpora, dict(CNN_TARGETS), ["cnn"])
     else:

@@ -1,25 +1,36 @@
 """What plain scikit-learn reaches on a study's own split, with none of our models."""
 
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import get_scorer
+from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import LinearSVC
 
+from onrecord.arrays import Ints
 from onrecord.evaluation.setup import Setup
+from onrecord.splits.split import Fold
 
 SCORERS = {"accuracy": "accuracy", "macro_f1": "f1_macro"}
+MEASURES = {"accuracy": accuracy_score, "macro_f1": partial(f1_score, average="macro")}
 WORDS = {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
 CHARACTERS = {"ngram_range": (2, 5), "analyzer": "char_wb"}
 
 
 def reference_on_test(setup: Setup, metric: str) -> float:
-    """A TF-IDF SVM on words, or on words and characters, tuned on the study's folds."""
-    truth, scorer, fold = setup.dataset.truth, get_scorer(SCORERS[metric]), setup.split.final
+    folds = setup.split.folds
+    truth = np.concatenate([setup.dataset.truth[fold.test] for fold in folds])
+    predicted = np.concatenate([reference_labels(setup, fold, metric) for fold in folds])
+    return float(MEASURES[metric](truth, predicted))
+
+
+def reference_labels(setup: Setup, fold: Fold, metric: str) -> Ints:
+    """A TF-IDF SVM on words, or on words and characters, tuned on the fold's validation rows."""
+    truth, scorer = setup.dataset.truth, SCORERS[metric]
     texts = np.array([" ".join(row) for row in setup.dataset.texts.columns.rows()], dtype=object)
     folds = [
         (np.searchsorted(fold.train, inner.train), np.searchsorted(fold.train, inner.test))
@@ -43,4 +54,4 @@ def reference_on_test(setup: Setup, metric: str) -> float:
         for C, weights in product((0.1, 0.5, 2.5), (None, "balanced"))
     ]
     (training, test), machine = max(product((words, both), machines), key=validated)
-    return float(scorer(machine.fit(training, truth[fold.train]), test, truth[fold.test]))
+    return machine.fit(training, truth[fold.train]).predict(test)

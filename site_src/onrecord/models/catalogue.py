@@ -23,6 +23,9 @@ from onrecord.text.terms import Terms
 from onrecord.wording import counted
 
 LARGE_TOKENS = 1_000_000  # past this many training tokens, characters add time and little else
+# In so few tokens, most telling words are too rare to be kept, but their stems are not.
+SMALL_TOKENS = 50_000
+MANY_CLASSES = 20  # past this, a small corpus has too few rows a class for naive Bayes ratios
 
 
 class Options(Section):
@@ -55,13 +58,15 @@ def default_models(dataset: Dataset, train: Ints) -> list[str]:
     """Chosen on the validation rows of public corpora; docs/models.md has the figures."""
     tokens = dataset.texts.tokens
     pairs = ["pair_logreg"] if tokens.texts_per_row == 2 else []
-    if tokens.lengths[train].sum() > LARGE_TOKENS:
+    size, classes = tokens.lengths[train].sum(), len(dataset.target.classes)
+    if size > LARGE_TOKENS:
         return ["tfidf_svm", "tfidf_nbsvm", *pairs]
     if dataset.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
-    if len(dataset.target.classes) == 2 and not pairs:
-        return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", "wordchar_nbsvm"]
-    return ["tfidf_svm", "nbsvm", "wordchar_svm", *pairs]
+    stems = ["char_nbsvm"] if size <= SMALL_TOKENS and classes <= MANY_CLASSES else []
+    if classes == 2 and not pairs:
+        return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", "wordchar_nbsvm", *stems]
+    return ["tfidf_svm", "nbsvm", "wordchar_svm", *stems, *pairs]
 
 
 def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelSpec]:

@@ -140,6 +140,15 @@ PRESETS = {
         {"C": (0.1, 0.3, 1.0)},
         cost=4,
     ),
+    "char_nbsvm": ModelSpec(
+        "Character NBSVM",
+        "NBSVM on runs of two to five characters, weighted by TF-IDF.",
+        (Terms("characters", (2, 3, 4, 5), limit=50_000),),
+        linear.nbsvm,
+        ITERATIONS | {"beta": 1.0, "power": 0.5},
+        {"C": (0.3, 1.0)},
+        cost=4,
+    ),
     "pair_logreg": ModelSpec(
         "Overlap and difference",
         "Logistic regression on how far two texts overlap, and on the words they share or not.",
