@@ -30,6 +30,7 @@ class Report:
     """A built site and its results. In a notebook it shows as a summary table."""
 
     def __init__(self, built: pipeline.Build) -> None:
+        self._evaluation = built.evaluation
         self._figures = built.figures
         results = built.figures.results
         self.site: Path = built.site / "index.html"
@@ -39,6 +40,16 @@ class Report:
         self.checks: Mapping[str, Finding] = results.checks
         self.notes: Sequence[str] = [*results.data.notes, *built.warnings]
         self.unmet: Sequence[str] = built.unmet
+
+    def model(self, name: str | None = None) -> Any:
+        """A fitted model, by its name, "best" or "subject". By default, the one `predict` uses.
+
+        A built-in model is like one from `onrecord.load`. Your own estimator comes as itself,
+        unless it needs our features, domains or names for its labels.
+        """
+        from onrecord.shipping.classifier import unwrapped
+
+        return unwrapped(self._evaluation.classifier(name))
 
     def __getitem__(self, expression: str) -> Figure:
         """A figure by id, such as "best.auc", or a difference, such as "best.auc - length.auc"."""

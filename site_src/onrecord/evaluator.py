@@ -1,7 +1,7 @@
 """The costly half of a build: from a study to its results. Each step is cached on its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib.metadata import version
 from platform import python_version
@@ -25,6 +25,7 @@ from onrecord.evaluation.selection import choose_best, named_subject, selection
 from onrecord.evaluation.setup import Setup
 from onrecord.models.catalogue import model_specs
 from onrecord.models.estimator_fitting import UserEstimator
+from onrecord.models.model import Model
 from onrecord.models.presets import PRESETS, PROBE
 from onrecord.models.spec import ModelSpec
 from onrecord.results import SELECTION, DataCard, Figure, Results, SplitCard
@@ -44,6 +45,7 @@ class Evaluator:
     cache: Cache
     dataset_key: str
     say: Callable[[str], None]
+    fitted: dict[str, Model] = field(default_factory=dict)  # filled by `results`
 
     def __post_init__(self) -> None:
         self.study.settings.checks.refuse_unknown(CHECKS)
@@ -111,6 +113,7 @@ class Evaluator:
             jobs["leak"] = Job(step, ("leak",), measure_leak, PROBE.features)
         outcomes = self.done(jobs)
         diagnostics, leak = outcomes.pop("probe", None), outcomes.pop("leak", None)
+        self.fitted = {name: evaluated.model for name, evaluated in outcomes.items()}
         models = outcomes | outside
 
         self.say("Computing intervals, comparisons and checks")

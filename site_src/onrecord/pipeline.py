@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from onrecord.records.document import Document, read_document
 from onrecord.records.figures import Figures
@@ -16,16 +17,48 @@ from onrecord.site.publish import publish, taking_turns
 from onrecord.study.fingerprint import dataset_key, results_key
 from onrecord.study.study import RECORDS_FOLDER, Study
 
+if TYPE_CHECKING:
+    from onrecord.shipping.classifier import TextClassifier
+    from onrecord.shipping.predictor import Predictor
+
 Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Build:
+class Evaluation:
+    """A study's figures, and the way to the fitted models behind them."""
+
+    study: Study
     figures: Figures
+    predictors: "dict[str, Predictor]"  # those just trained; otherwise they are in the cache
+
+    @property
+    def unmet(self) -> list[str]:
+        """The required checks that failed."""
+        checks = self.figures.results.checks
+        return [n for n in self.study.settings.checks.require if checks[n].status == "fail"]
+
+    def classifier(self, name: str | None) -> "TextClassifier":
+        from onrecord.fitted import classifier_of
+
+        figures = self.figures
+        return classifier_of(self.study, figures.results, figures.key, self.predictors, name)
+
+
+@dataclass(frozen=True)
+class Build:
+    evaluation: Evaluation
     site: Path
     local_copy: Path
     warnings: list[str]
-    unmet: list[str]  # required checks that failed
+
+    @property
+    def figures(self) -> Figures:
+        return self.evaluation.figures
+
+    @property
+    def unmet(self) -> list[str]:
+        return self.evaluation.unmet
 
 
 def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
@@ -40,7 +73,8 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
     records = linked_records({n: read_document(path, study.folder) for n, path in files.items()})
     home = read_document(index, study.folder) if index else None
 
-    figures = figures_of(study, say)
+    evaluation = evaluate(study, say)
+    figures = evaluation.figures
     if study.is_report:
         draft = Document.parse(draft_first_record(figures), Path(FIRST_RECORD))
         records = linked_records({numbered_name(1): draft})
@@ -51,27 +85,38 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
     with taking_turns(local):
         warnings = publish(rendered)
     figures.cache.trim()
-    checks = figures.results.checks
-    unmet = [name for name in study.settings.checks.require if checks[name].status == "fail"]
-    return Build(figures, out, local.folder, site.problems.warnings + warnings, unmet)
+    return Build(evaluation, out, local.folder, site.problems.warnings + warnings)
 
 
 def figures_of(study: Study, say: Say) -> Figures:
+    return evaluate(study, say).figures
+
+
+def evaluate(study: Study, say: Say) -> Evaluation:
     cache, dataset = study.cache(), dataset_key(study)
     key = results_key(study, dataset)
+    predictors: dict[str, Predictor] = {}
 
-    def evaluate() -> Results:
-        from onrecord.evaluator import Evaluator  # slow to import; a prose edit never needs it
+    def train() -> Results:
+        # Slow to import; a prose edit never needs them.
+        from onrecord.evaluator import Evaluator
+        from onrecord.fitted import predictors_of
 
-        return Evaluator(study, cache, dataset, say).results()
+        evaluator = Evaluator(study, cache, dataset, say)
+        results = evaluator.results()
+        predictors.update(predictors_of(evaluator))
+        return results
 
-    results = cache.get(("results", key), evaluate)
+    results = cache.get(("results", key), train)
     study.settings.checks.refuse_unknown(results.checks)
     accepted = {
         name: results.checks[name]._replace(status="accepted", reason=reason)
         for name, reason in study.settings.checks.accept.items()
         if results.checks[name].status == "fail"
     }
-    return Figures(
-        replace(results, checks=results.checks | accepted), study.settings.reported, cache, key
+    results = replace(results, checks=results.checks | accepted)
+    figures = Figures(results, study.settings.reported, cache, key)
+    # A notebook may change its working folder before it asks for a model.
+    return Evaluation(
+        replace(study, folder=study.folder.absolute(), frames=None), figures, predictors
     )

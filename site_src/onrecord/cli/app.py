@@ -211,7 +211,8 @@ def predict(
     data: Annotated[Path, Argument(help="The rows to label.")],
     study: StudyOption = Path(),
     model: Annotated[
-        str | None, Option(metavar="NAME", help="Default: the study's subject.")
+        str | None,
+        Option(metavar="NAME|FILE", help="A model, or an exported one. Default: the subject."),
     ] = None,
     text: TextColumns = None,
     domain: Annotated[
@@ -230,15 +231,16 @@ def predict(
     sheet: Sheet = None,
 ) -> None:
     """Label new rows. Writes CSV to stdout: id, label, probability."""
-    from onrecord.cli.predict import Predictor, as_submission, numbered, read_new_rows
+    from onrecord.cli import predict as steps
     from onrecord.cli.terminal import Progress, tell
-    from onrecord.evaluator import Evaluator
-    from onrecord.study.study import Study
+    from onrecord.errors import InputError
 
-    opened = Study.open(study)
-    table = read_new_rows(
+    if not data.exists():  # before any training
+        raise InputError(f"{data} does not exist.")
+    predictor = steps.find_predictor(model, study, Progress())
+    table = steps.read_new_rows(
         data,
-        opened.settings.data,
+        predictor.inputs,
         text=text or [],
         header=header,
         encoding=encoding,
@@ -246,15 +248,33 @@ def predict(
         quote=quote,
         sheet=sheet,
     )
-    answers = Predictor.of(Evaluator.of(opened, Progress()), model).predict(
-        table, text or [], domain
-    )
+    answers = steps.answers_for(predictor, table, text or [], domain)
     for note in table.notes:
         tell(note, aside=True)
-    answers = answers if number_from is None else numbered(answers, number_from)
-    sys.stdout.buffer.write(
-        (as_submission(answers, submission) if submission else answers).write_csv().encode()
-    )
+    answers = answers if number_from is None else steps.numbered(answers, number_from)
+    answers = steps.as_submission(answers, submission) if submission else answers
+    sys.stdout.buffer.write(answers.write_csv().encode())
+
+
+@command
+def export(
+    out: Annotated[Path, Option(metavar="FILE", help="Where the model goes.")],
+    study: StudyFolder = Path(),
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Default: the study's subject.")
+    ] = None,
+    include_training_rows: Annotated[
+        bool, Option("--include-training-rows", help="Allow a model that keeps them, as knn does.")
+    ] = False,
+) -> None:
+    """Write a model to one file, which works without the study or its data."""
+    from onrecord.cli.export import described, export
+    from onrecord.cli.terminal import Progress, exit_if_unmet, tell
+    from onrecord.study.study import Study
+
+    evaluation, card = export(Study.open(study), model, out, include_training_rows, Progress())
+    tell("\n".join(described(card, out)))
+    exit_if_unmet(evaluation.unmet)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -94,6 +94,10 @@ def announce(build: "Build") -> None:
     tell("\n", (headline(build.figures), "bold"), "\n")
     tell(f"Local copy, with texts (keep it private): {shown(build.local_copy / 'index.html')}")
     tell("Open ", (shown(build.site / "index.html"), "bold"))
-    if build.unmet:
-        tell(("error: ", "bold red"), f"required checks failed: {joined(build.unmet)}.", aside=True)
+    exit_if_unmet(build.unmet)
+
+
+def exit_if_unmet(checks: list[str]) -> None:
+    if checks:
+        tell(("error: ", "bold red"), f"required checks failed: {joined(checks)}.", aside=True)
         sys.exit(1)

@@ -1,7 +1,6 @@
 """Which models a study trains: the baselines, and its own choices or the defaults."""
 
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -116,12 +115,8 @@ def spec_of(name: str, model: ModelSettings, study: Study, dataset: Dataset) -> 
 
 
 def check_available(preset: str, dataset: Dataset) -> None:
-    is_neural = PRESETS[preset].learn in (neural.sequence_cnn, neural.folded_cnn)
-    if is_neural and not (find_spec("jax") and find_spec("optax")):
-        raise InputError(
-            f"The model {preset} needs the extra `neural`. "
-            'In a copy of onrecord, run: pip install ".[neural]"'
-        )
+    if PRESETS[preset].learn in (neural.sequence_cnn, neural.folded_cnn):
+        neural.check_installed(preset)
     if preset == "pair_logreg" and dataset.texts.tokens.texts_per_row != 2:
         raise InputError("The model pair_logreg compares two texts. Give --text exactly twice.")
 

@@ -8,6 +8,8 @@ import numpy as np
 from onrecord.arrays import Floats, Ints
 from onrecord.models.calibration import Calibration
 from onrecord.models.fitting import Fit, score_rows
+from onrecord.models.nonlinear import KernelMachine, Neighbours
+from onrecord.models.spec import Classifier
 from onrecord.stats.values import Output
 from onrecord.target import Rule, Target
 from onrecord.text.store import FeatureStore
@@ -38,6 +40,18 @@ class Pipeline:
 class Model:
     target: Target
     pipelines: dict[int, Pipeline]  # by domain; that of NO_DOMAIN serves any without its own
+
+    @property
+    def is_per_domain(self) -> bool:
+        return list(self.pipelines) != [NO_DOMAIN]
+
+    @property
+    def classifiers(self) -> list[Classifier]:
+        return [pipeline.fit.classifier for pipeline in self.pipelines.values()]
+
+    @property
+    def keeps_training_rows(self) -> bool:
+        return any(isinstance(one, Neighbours | KernelMachine) for one in self.classifiers)
 
     def predict(self, store: FeatureStore, rows: Ints) -> Output:
         served_by = serving(store.texts.domains[rows], list(self.pipelines))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from itertools import combinations, pairwise
 
 import numpy as np
 from scipy import sparse
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from onrecord.arrays import Floats, Ints
+from onrecord.arrays import Floats, Ints, offsets_of
 from onrecord.models.linear import two_sided
 from onrecord.models.spec import TrainingSet
 from onrecord.models.stopping import best_epoch
@@ -63,23 +63,46 @@ def radial_kernel(
 
 @dataclass(frozen=True)
 class KernelMachine:
-    kept: sparse.csr_array
-    machine: Any
+    """A machine for each pair of classes, in arrays laid out as in scikit-learn's SVC."""
+
+    kept: sparse.csr_array  # the support vectors, class after class
+    kept_per_class: Ints
+    coefficients: Floats  # [the other classes, support vectors]
+    intercepts: Floats  # for each pair
     gamma: float
 
     @property
     def parameters(self) -> int:
-        return int(self.kept[self.machine.support_].nnz + self.machine.dual_coef_.size)
+        return int(self.kept.nnz + self.coefficients.size)
 
     def scores(self, inputs: sparse.csr_array) -> Floats:
-        batches = radial_kernel(inputs, self.kept, self.gamma)
-        return np.vstack([two_sided(self.machine.decision_function(batch)) for batch in batches])
+        return np.vstack(list(map(self.vote, radial_kernel(inputs, self.kept, self.gamma))))
+
+    def vote(self, kernel: Floats) -> Floats:
+        classes = len(self.kept_per_class)
+        if classes == 2:
+            return two_sided(kernel @ self.coefficients[0] + self.intercepts)
+        by_class = [
+            self.coefficients[:, start:end] @ kernel[:, start:end].T
+            for start, end in pairwise(offsets_of(self.kept_per_class))
+        ]
+        wins, margins = np.zeros((2, classes, len(kernel)))
+        pairs = combinations(range(classes), 2)
+        for (first, second), intercept in zip(pairs, self.intercepts, strict=True):
+            margin = by_class[first][second - 1] + by_class[second][first] + intercept
+            wins[first] += margin >= 0
+            wins[second] += margin < 0
+            margins[first] += margin
+            margins[second] -= margin
+        # Squeezed to under a third of a win, the margins only break ties.
+        return np.transpose(wins + margins / (3 * (np.abs(margins) + 1)))
 
 
 def kernel_svm(training: TrainingSet, C: float, gamma: float) -> KernelMachine:
     kernel = np.vstack(list(radial_kernel(training.inputs, training.inputs, gamma)))
     machine = SVC(C=C, kernel="precomputed").fit(kernel, training.truth, training.weights)
-    return KernelMachine(training.inputs, machine, gamma)
+    kept = training.inputs[machine.support_]
+    return KernelMachine(kept, machine.n_support_, machine.dual_coef_, machine.intercept_, gamma)
 
 
 @dataclass(frozen=True)

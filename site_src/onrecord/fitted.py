@@ -1,0 +1,84 @@
+"""Getting a fitted model out of a study, by the name that a user gives."""
+
+from collections.abc import Collection
+
+from onrecord.errors import InputError, suggestion
+from onrecord.evaluation.selection import choose_best, named_subject
+from onrecord.evaluator import Evaluator
+from onrecord.models.model import Model
+from onrecord.results import SELECTION, Results
+from onrecord.shipping.card import card_of
+from onrecord.shipping.classifier import TextClassifier
+from onrecord.shipping.predictor import Inputs, Predictor
+from onrecord.study.fingerprint import results_key
+from onrecord.study.settings import Settings
+from onrecord.study.study import Study
+
+
+def meant(name: str | None, settings: Settings, trained: Collection[str]) -> str:
+    """A trained model's name, or "best". With none given, the subject if it can label rows."""
+    subject = named_subject(settings)
+    if name is None:
+        return subject if subject and subject in trained else SELECTION
+    if name == "subject":
+        name = subject or SELECTION
+    if name in settings.models and name not in trained:
+        raise InputError(
+            f"{name} is a file of predictions, which cannot label new rows. Its model is with the "
+            "system that made them. Name a trained model, such as best."
+        )
+    if name != SELECTION and name not in trained:
+        raise InputError(f"The study has no model {name!r}. {suggestion(name, trained)}")
+    return name
+
+
+def nothing_trained() -> InputError:
+    return InputError(
+        "The study trains no model of its own, and a file of predictions cannot label new rows."
+    )
+
+
+def predictor_of(evaluator: Evaluator, name: str | None) -> Predictor:
+    """Trains no more than it must, and runs no check."""
+    settings, specs = evaluator.study.settings, evaluator.specs
+    chosen: str | None = meant(name, settings, specs)
+    if chosen == SELECTION:
+        candidates = evaluator.done({name: evaluator.model_job(name) for name in specs})
+        chosen = choose_best(candidates, evaluator.setup.dataset, settings.metric)
+    if chosen is None:
+        raise nothing_trained()
+    return detached(evaluator, evaluator.evaluated(chosen).model)
+
+
+def detached(evaluator: Evaluator, model: Model | None) -> Predictor:
+    assert model is not None
+    return Predictor(Inputs.of(evaluator.setup.dataset, model), model)
+
+
+def predictors_of(evaluator: Evaluator) -> dict[str, Predictor]:
+    """Those behind the results that it has just made. They keep none of the dataset alive."""
+    return {name: detached(evaluator, model) for name, model in evaluator.fitted.items()}
+
+
+def classifier_of(
+    study: Study, results: Results, key: str, at_hand: dict[str, Predictor], name: str | None
+) -> TextClassifier:
+    """The model behind these results, whose cache key is `key`, with its card."""
+    unfitted = ("predictions", "selection")
+    trained = [card.name for card in results.models.values() if card.kind not in unfitted]
+    name = meant(name, study.settings, trained)
+    if not results.trained or (name == SELECTION and results.best is None):
+        raise nothing_trained()
+    shipped = results.shipped(name)
+    predictor = at_hand.get(shipped) or from_cache(study, key, shipped)
+    return TextClassifier(predictor, card_of(results, name, predictor.model, study.settings.title))
+
+
+def from_cache(study: Study, key: str, name: str) -> Predictor:
+    evaluator = Evaluator.of(study, lambda step: None)
+    if results_key(study, evaluator.dataset_key) != key:
+        raise InputError(
+            "The study's data or code has changed since this report, whose figures would not be "
+            "the model's. Build it again."
+        )
+    return predictor_of(evaluator, name)
