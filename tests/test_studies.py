@@ -75,7 +75,7 @@ def test_every_machine_text_passes_the_screen_and_shares_a_group_with_a_human_on
     copied = next(filter(has_usable_length, human.values()))
     assert screen.verdict(copied, copied) == "repeats the prompt"
     assert screen.verdict(copied, "") == "copies an address"
-    labels = corpus.load().group_by("address").agg("label")["label"].to_list()
+    labels = corpus.load().group_by("prompt").agg("label")["label"].to_list()
     assert all("human" in group for group in labels)
 
 

@@ -1,4 +1,4 @@
-"""Write predictions.csv for the root study's test rows: `python -m examples.roberta.score`."""
+"""Write predictions.csv for a fifth of the prompts: `python -m examples.roberta.score`."""
 
 import shutil
 import subprocess
@@ -14,9 +14,11 @@ HERE = Path(__file__).resolve().parent
 
 
 def test_rows() -> pl.DataFrame:
-    """From `onrecord split` on a copy, since freezing the root study's split would fix its seed."""
+    """From `onrecord split` on a copy of the root study, grouped as this example is."""
     with tempfile.TemporaryDirectory() as copy:
-        shutil.copy(HERE.parents[1] / "onrecord.toml", copy)
+        settings = (HERE.parents[1] / "onrecord.toml").read_text(encoding="utf-8")
+        by_prompt = settings.replace('group = "address"', 'group = "prompt"')
+        Path(copy, "onrecord.toml").write_text(by_prompt, encoding="utf-8")
         shutil.copytree(HERE.parents[1] / "data", Path(copy, "data"))
         subprocess.run([sys.executable, "-m", "onrecord", "split", copy], check=True)
         return pl.read_csv(Path(copy, "split/test.csv"), columns=["id", "text"])

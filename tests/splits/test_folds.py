@@ -148,6 +148,9 @@ def test_predictions_for_some_rows_outrank_folds(tmp_path):
     models = {"theirs": {"predictions": "theirs.csv"}, "tfidf_svm": {}}
     study = write_study(tmp_path, records, models=models, split=FOLDS)
     assert set(fold_of_each_id(study)) == {row["id"] for row in records[:30]}
+    assert "Folds were not used" in " ".join(
+        Evaluator.of(Study.open(study), print).setup.split.notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,9 +168,9 @@ def test_options_that_contradict_folds_are_refused(tmp_path, options, message):
 
 def test_split_freezes_a_holdout_unless_asked_for_folds(run, tmp_path):
     study = write_study(tmp_path, rows(100), split=FOLDS)
-    assert run("split").exit_code == 0
+    assert "in place of its folds" in run("split").stdout
     assert len(fold_of_each_id(study)) == 20
-    assert "no folds can be frozen" in run("split", "--folds").stderr
+    assert "has one test set" in run("split", "--folds").stderr
 
 
 def test_frozen_folds_keep_old_rows_in_place_and_new_rows_with_their_groups(run, tmp_path):
@@ -205,3 +208,8 @@ def test_predictions_for_every_row_are_refused_unless_the_folds_were_frozen(tmp_
     models["theirs"]["never_trained_on_this_data"] = True
     report = onrecord.build(write_study(tmp_path, records, models=models, split=FOLDS))
     assert report["theirs.accuracy"].n == 100
+
+
+def test_a_random_guess_draws_afresh_in_each_fold():
+    guesses = evaluation(rows(200), split=FOLDS).evaluated("chance").by_fold
+    assert len({fold.output.predicted[:30].tobytes() for fold in guesses}) == 5

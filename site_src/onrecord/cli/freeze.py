@@ -26,11 +26,11 @@ MANIFEST = ".onrecord-split"
 def freeze_split(study: Study, as_folds: bool, say: Say) -> Iterator[str]:
     setup = Evaluator.of(to_freeze(study, as_folds), say).setup
     dataset, split = setup.dataset, setup.split
-    if as_folds != (split.method == "folds"):
+    if as_folds != (len(split.folds) > 1):
+        has, flag = ("one test set", "without") if as_folds else ("folds", "with")
         raise InputError(
-            f"The test set is {split.origin}, so {'no' if as_folds else 'only'} folds can be "
-            f"frozen. Run the command {'without' if as_folds else 'with'} --folds, or start "
-            f"again with no {SPLIT_FILE} and no predictions."
+            f"The study has {has} ({split.origin}). Run the command {flag} --folds; or, to split "
+            f"afresh, remove any {SPLIT_FILE} and predictions first."
         )
     folder, frozen = study.folder / PARTS_FOLDER, study.folder / SPLIT_FILE
     parts = part_frames(dataset, split)
@@ -56,7 +56,7 @@ def freeze_split(study: Study, as_folds: bool, say: Say) -> Iterator[str]:
         write_whole(folder / MANIFEST, Manifest(folder, "split", last.hashes).as_bytes(), folder)
     if may_replace:
         write_whole(frozen, files[SPLIT_FILE], folder)
-        yield f"Wrote {frozen}, which the study now obeys."
+        yield f"Wrote {frozen}, {effect_of_freezing(study, as_folds)}"
     else:
         yield (
             f"Kept {frozen}, which the study obeys, since you wrote or edited it. To freeze "
@@ -77,8 +77,17 @@ def to_freeze(study: Study, as_folds: bool) -> Study:
     return replace(study, settings=study.settings.model_copy(update={"split": split}))
 
 
+def effect_of_freezing(study: Study, as_folds: bool) -> str:
+    asked = study.settings.split.asked_method
+    if asked not in (None, "holdout", "folds"):
+        return f"as a record. The study goes on splitting by {asked}."
+    if asked == "folds" and not as_folds:
+        return "which the study now obeys in place of its folds. Delete it to have them back."
+    return "which the study now obeys."
+
+
 def listing(dataset: Dataset, split: Split) -> pl.DataFrame:
-    if split.method == "folds":
+    if len(split.folds) > 1:
         is_tested = [dataset.mask(fold.test) for fold in split.folds]
         parts = pl.Series(FOLD, np.argmax(is_tested, axis=0) + 1)
     else:

@@ -38,6 +38,9 @@ def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Eva
     final = trainer.train(split.final)
     by_fold, validation, predict_seconds = [], [], 0.0
     for number, fold in enumerate(split.folds):
+        if not spec.features:  # a guess has only its seed, and must not repeat its draws
+            reseeded = replace(setup.task, seed=setup.task.seed + number)
+            trainer = Trainer(replace(setup, task=reseeded), spec, metric)
         trained = final if fold is split.final else trainer.train(fold)
         started = time.perf_counter()
         output = trained.model.predict(setup.task.store, fold.test)

@@ -63,12 +63,10 @@ def selection(
     about = (
         "Each fold was answered by whichever model did best on its validation rows: "
         f"{joined(wins)}. "
-        f"On all rows the choice is {shipped.card.title}, and that is the model to ship."
+        f"On all rows the choice is {shipped.card.title}."
     )
-    title, fitted_here = (
-        f"Chosen model ({shipped.card.title})",
-        all(one.card.fitted_here for one in chosen),
-    )
+    title = "Model chosen in each fold"
+    fitted_here = all(one.card.fitted_here for one in chosen)
     card = ModelCard(
         SELECTION, title, about, "selection", shipped.card.cost, fitted_here=fitted_here
     )

@@ -193,7 +193,7 @@ class Draft:
             line += " Deal with the failed checks first."
         options = "\n".join(map(self.option, self.summary.shippable))
         if self.model != self.shipped:
-            options = f"The rivals are set against {self.named}, explained below.\n\n{options}"
+            options = f"The rivals of `{self.shipped}` are set against {self.named}, explained below.\n\n{options}"
         sections = {
             "Decision in one line": line,
             "Context": self.context(),

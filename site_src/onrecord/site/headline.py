@@ -17,7 +17,8 @@ def headline(figures: Figures, show: Show = str) -> str:
     metric = results.subject_metric
     score, rows = (show(figures[id]) for id in (f"subject.{metric}", "data.test_rows"))
     reach = f"reaches {METRICS[metric].title} {score} on {rows} {summary.test_texts}"
-    title = show(results.models[results.subject].title)
+    title, shipped = results.models[results.subject].title, results.shipped(results.subject)
+    title = show(title) if shipped == results.subject else f"The {title.lower()}"
     fault = chief_fault(summary)
     sentences = [f"{title} {fault}. It {reach}" if fault else f"{title} {reach}"]
     if metric == results.metric:
@@ -25,6 +26,8 @@ def headline(figures: Figures, show: Show = str) -> str:
     else:
         reason = figures[f"subject.{results.metric}"].figure.method
         sentences[0] += f". Its {summary.metric_title} is undefined: {reason}."
+    if shipped != results.subject:
+        sentences.append(f"On all rows the choice is {show(results.models[shipped].title)}.")
     if METRICS[metric].is_class_mean and summary.untested_note:
         sentences.append(show(summary.untested_note))
     return " ".join(sentences)

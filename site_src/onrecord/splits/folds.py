@@ -21,6 +21,8 @@ def folds(dataset: Dataset, study: Study) -> Split:
             frozen_folds(dataset, frozen, settings.seed, notes),
             f"frozen in {SPLIT_FILE}",
         )
+        if settings.split.folds not in (None, frozen.listed["part"].n_unique()):
+            notes.append(f"{SPLIT_FILE} sets the number of folds, whatever the settings say.")
     else:
         numbers = stratified(dataset, rows, settings.seed, settings.split.folds or FOLDS)
         how = "that keep groups whole"

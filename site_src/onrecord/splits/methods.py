@@ -50,6 +50,10 @@ def load_and_split(study: Study) -> tuple[Dataset, Split]:
     while True:
         dataset, notes = loader.dataset(), list[str]()
         split = METHODS[choose_method(dataset, study, notes)](dataset, study)
+        if study.settings.split.asked_method == "folds" and len(split.folds) == 1:
+            notes.append(
+                "Folds were not used, since another system may have trained on this split."
+            )
         split.notes.extend(notes)
         refuse_empty_sides(split)
         classes, trained = dataset.target.classes, set(dataset.truth[split.train].tolist())
@@ -75,6 +79,8 @@ def refuse_empty_sides(split: Split) -> None:
         raise InputError(
             f"The test set ({split.origin}) holds no row of the data. Check that the ids match."
         )
+    if len(split.folds) > 1 and not all(len(fold.train) for fold in split.folds):
+        raise InputError("Some fold has no rows left to train on. Check the --group column.")
     if any(len(fold.dropped) and not len(fold.train) for fold in split.folds):
         raise InputError(
             f"Every training row duplicates a row of the test set ({split.origin}) or shares its "
