@@ -98,6 +98,7 @@ def report(
     folds: int | None = None,
     holdout: bool = False,
     time: str | None = None,
+    time_format: str | None = None,
     test_after: str | date | None = None,
     models: Sequence[str] | Mapping[str, Any] = (),
     predictions: Mapping[str, Any] | None = None,

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
+Instants = NDArray[np.datetime64]  # in UTC, to the microsecond
 Mask = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 

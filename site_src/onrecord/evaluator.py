@@ -125,8 +125,9 @@ class Evaluator:
             results.figures["leak.copied_share"] = Figure(
                 "share", about, "counted", leak.copied_share
             )
+        validation = {name: one.validation[-1] for name, one in models.items() if one.validation}
         evidence = Evidence(
-            settings, setup.dataset, setup.split, setup.task.store, results, diagnostics
+            settings, setup.dataset, setup.split, setup.task.store, results, diagnostics, validation
         )
         with threadpool_limits(1):
             results = analyse(evidence, models)

@@ -7,6 +7,7 @@ import json
 import keyword
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -132,6 +133,17 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class Period:
+    """A stretch of the calendar, and the rows whose times fall in it."""
+
+    name: str
+    unit: str  # such as "month"
+    start: datetime
+    end: datetime
+    scored: Mask
+
+
+@dataclass(frozen=True)
 class ModelCard:
     name: str
     title: str
@@ -228,6 +240,7 @@ class Results:
     predictions: dict[str, Predictions]
     scopes: dict[str, Scope]
     versions: dict[str, str]
+    periods: dict[str, Period] = field(default_factory=dict)  # keyed as scopes are
     figures: dict[str, Figure] = field(default_factory=dict)
     verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)
     checks: dict[str, Finding] = field(default_factory=dict)
@@ -272,7 +285,8 @@ class Results:
     def within(self, predictions: Predictions, scope: str | None) -> Predictions:
         if not scope:
             return predictions
-        return predictions[self.scopes[scope].scored[self.rows.locate(predictions.keys)]]
+        part = self.periods.get(scope) or self.scopes[scope]
+        return predictions[part.scored[self.rows.locate(predictions.keys)]]
 
     def scoped(self, name: str, scope: str | None) -> Predictions:
         return self.within(self.predictions[name], scope)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from onrecord.checks import giveaways, labels, leaks, shortcuts, signal, weak_spots
+from onrecord.checks import giveaways, labels, leaks, shifts, shortcuts, signal, weak_spots
 from onrecord.evaluation.evidence import Evidence
 from onrecord.results import Finding
 
@@ -34,6 +34,16 @@ CHECKS = {
         "Test rows unseen in training",
         leaks.train_test_overlap,
         "A model tested on texts it was trained on is scored for memory, not skill.",
+    ),
+    "time-shift": Check(
+        "Holds up over time",
+        shifts.time_shift,
+        "A model is used on texts written after it was trained. If texts change, its score falls.",
+    ),
+    "test-shift": Check(
+        "Test rows like the training rows",
+        shifts.supplied_test_shift,
+        "If the test set differs from the training rows, each score holds only for its own kind.",
     ),
     "giveaway-tokens": Check(
         "No token gives the label away",

@@ -66,6 +66,10 @@ class DataOptions:
     ] = None
     holdout: Annotated[bool, Option("--holdout", help="Test on a random fifth.")] = False
     time: Annotated[str | None, column("Each row's date. Tests on the latest rows.")] = None
+    time_format: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="day-first, month-first, year-first or a strftime pattern."),
+    ] = None
     test_after: Annotated[
         str | None, Option(metavar="DATE", help="Default: where the latest fifth starts.")
     ] = None

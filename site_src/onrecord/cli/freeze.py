@@ -91,6 +91,8 @@ def part_frames(dataset: Dataset, split: Split) -> dict[str, pl.DataFrame]:
     labels = pl.Series("label", dataset.target.classes)[dataset.truth]
     columns = (*dataset.texts.columns, *dataset.texts.others)
     own = [column for column in columns if column.name not in ("id", "label")]
+    if dataset.times is not None:
+        own.append(pl.Series(dataset.settings.time, dataset.times))
     rows, frames = pl.DataFrame([dataset.ids, labels, *own]), {}
     for number, fold in enumerate(split.folds, 1):
         suffix = f"-{number}" if len(split.folds) > 1 else ""

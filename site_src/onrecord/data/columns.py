@@ -22,7 +22,7 @@ def resolve_columns(table: Table, data: DataSettings) -> DataSettings:
     """The settings with every column spelt as the table spells it, and the blanks filled in."""
     roles = {
         role: table.column(name, f"--{role}") if (name := getattr(data, role)) else None
-        for role in ("label", "id", "domain", "group", "split")
+        for role in ("label", "id", "domain", "group", "split", "time")
     }
     text = list(dict.fromkeys(table.column(name, "--text") for name in data.text))
     slices = list(dict.fromkeys(table.column(name, "--slice") for name in data.slices))
@@ -41,6 +41,11 @@ def resolve_columns(table: Table, data: DataSettings) -> DataSettings:
         from_filename = roles["label"] is None
     if roles["label"] and roles["label"] in [*text, roles["domain"], roles["group"]]:
         raise InputError(f"Column {roles['label']!r} is the label, so it cannot play another part.")
+    if roles["time"] and roles["time"] in [*text, *slices, roles["label"]]:
+        raise InputError(
+            f"Column {roles['time']!r} is the time, so it cannot be the text, the label or a "
+            "slice. The scores are broken down by period in any case."
+        )
     tokens = data.tokens or ("ids" if holds_token_ids(table, text) else "words")
     found = {"text": text, "slices": slices, "tokens": tokens, "label_from_filename": from_filename}
     return data.model_copy(update=roles | found)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from onrecord.arrays import Ints, Keys, Mask, runs, spans
+from onrecord.arrays import Instants, Ints, Keys, Mask, runs, spans
 from onrecord.results import Rows
 from onrecord.stats.values import Sample
 from onrecord.study.settings import DataSettings
@@ -29,6 +29,7 @@ class Dataset:
     duplicates: Duplicates
     groups: Ints
     parts: pl.Series | None  # train, dev or test, where the data itself says
+    dates: dict[str, Instants]  # by column: `time`, and any other that holds dates
     labels_read: dict[str, int]
     ids_set_aside: pl.Series
     notes: list[str]
@@ -42,6 +43,11 @@ class Dataset:
         _, copies = runs(self.content)
         keys = self.content + spans(np.zeros_like(copies), copies).astype(np.uint64)
         return Rows(keys, self.truth, self.groups, self.texts.tokens.lengths)
+
+    @property
+    def times(self) -> Instants | None:
+        """Each row's time, if the study names a column for it."""
+        return self.dates[self.settings.time] if self.settings.time else None
 
     def mask(self, *rows: Ints) -> Mask:
         mask = np.zeros(len(self), dtype=bool)

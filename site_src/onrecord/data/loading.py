@@ -7,6 +7,7 @@ from onrecord.arrays import Ints, Mask
 from onrecord.data import labels
 from onrecord.data.columns import resolve_columns
 from onrecord.data.dataset import MIN_CLASS_GROUPS, Dataset
+from onrecord.data.date_columns import other_dates, read_times
 from onrecord.data.domains import read_domains
 from onrecord.data.groups import form_groups
 from onrecord.data.reading.table import FILENAME_LABEL, GIVEN_DOMAIN, GIVEN_LABEL, GIVEN_PART
@@ -98,8 +99,9 @@ class Loader:
 
         target = Target(classes, labels.choose_positive(counts, data.positive))
         domain_names, domains = read_domains(table, data)
-        roles = {*data.text, data.label, data.id, data.split}
+        roles = {*data.text, data.label, data.id, data.split, data.time}
         others = [frame[name].str.strip_chars() for name in table.columns if name not in roles]
+        dates = read_times(table, data, notes) | other_dates(others)
         merges = [
             f"Merged the labels {joined(map(quoted, spellings))}."
             for spellings in self.spellings
@@ -116,6 +118,7 @@ class Loader:
             duplicates=duplicates,
             groups=groups,
             parts=supplied_parts(table, data.split),
+            dates=dates,
             labels_read=labels.count_shown(self.labels_read, classes + self.untrained),
             ids_set_aside=self.ids_set_aside,
             notes=merges[:10] + table.notes + notes,

@@ -24,7 +24,7 @@ def reader_for(data: DataSettings) -> Reader:
         delimiter=data.delimiter,
         quote=data.quote,
         sheet=data.sheet,
-        named=[name for name in named if name],
+        named=[name for name in (*named, data.time) if name],
     )
 
 

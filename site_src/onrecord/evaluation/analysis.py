@@ -8,6 +8,7 @@ from onrecord.evaluation.data_figures import count, data_figures
 from onrecord.evaluation.evaluated import Evaluated
 from onrecord.evaluation.evidence import Evidence
 from onrecord.evaluation.metric_figures import metric_figures
+from onrecord.evaluation.periods import period_figures, periods_of
 from onrecord.evaluation.selection import validation_scores
 from onrecord.evaluation.telling_tokens import telling_tokens
 from onrecord.evaluation.weakest import weakest_figures
@@ -25,6 +26,8 @@ def analyse(evidence: Evidence, models: dict[str, Evaluated]) -> Results:
         figures.update(metric_figures(results, name))
     for name in results.models:
         figures.update(weakest_figures(results, name))
+    results.periods.update(periods_of(dataset, evidence.split.test))
+    figures.update(period_figures(results))
     if diagnostics:
         for name, score in validation_scores(models, dataset, results.metric).items():
             about = f"{models[name].card.title}: {METRICS[results.metric].title} on validation rows"

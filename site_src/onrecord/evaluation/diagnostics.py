@@ -10,6 +10,7 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.data.groups import merge_groups, value_numbers
 from onrecord.data.scopes import scopes_of
+from onrecord.evaluation.forward import Forward, forward_tests
 from onrecord.evaluation.probe import Probe
 from onrecord.evaluation.setup import Setup
 from onrecord.models.fitting import sample
@@ -33,6 +34,7 @@ class Diagnostics:
     rows: Ints  # the sample of training rows
     out_of_fold: Floats
     kept_apart: dict[str, tuple[Ints, Floats]]  # by column: its groups, and the scores then
+    forward: list[Forward]
 
 
 def diagnose(setup: Setup) -> Diagnostics:
@@ -51,7 +53,7 @@ def diagnose(setup: Setup) -> Diagnostics:
         name: (groups, probe.out_of_fold(groups)) for name, groups in leaky_columns(probe)
     }
     out_of_fold = probe.out_of_fold(setup.dataset.groups[probe.train])
-    return Diagnostics(found, sizes, probe.train, out_of_fold, kept_apart)
+    return Diagnostics(found, sizes, probe.train, out_of_fold, kept_apart, forward_tests(probe))
 
 
 def share_of(fraction: float, truth: Ints, rows: Ints) -> Ints:

@@ -11,6 +11,7 @@ from onrecord.evaluation.diagnostics import Diagnostics
 from onrecord.models.calibration import Calibration
 from onrecord.results import Figure, Finding, Predictions, Results
 from onrecord.splits.split import Split
+from onrecord.stats.values import Output
 from onrecord.study.settings import Settings
 from onrecord.text.store import FeatureStore
 
@@ -26,6 +27,7 @@ class Evidence:
     store: FeatureStore
     results: Results
     diagnostics: Diagnostics | None  # None in a study with no training rows
+    validation: dict[str, Predictions]  # by model, for those that were trained here
 
     @property
     def subject(self) -> Predictions:
@@ -52,3 +54,11 @@ class Evidence:
         assert self.diagnostics is not None
         rows, scores = self.diagnostics.rows, self.diagnostics.out_of_fold
         return rows, Calibration.fit(scores, self.dataset.truth[rows]).probabilities(scores)
+
+    @property
+    def probe_on_training_rows(self) -> Predictions:
+        """Its labels for the sampled training rows, each from a fit without that row's group."""
+        assert self.diagnostics is not None
+        rows, labels = self.diagnostics.rows, self.diagnostics.out_of_fold.argmax(axis=1)
+        keys, truth = self.dataset.rows.keys[rows], self.dataset.truth[rows]
+        return Predictions(keys, np.zeros_like(rows), truth, Output(labels, None, False))

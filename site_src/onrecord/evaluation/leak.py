@@ -34,7 +34,8 @@ def measure_leak(setup: Setup) -> Leak:
     rows = probe.sampled(fold.train)
     is_held_out = np.isin(rows, fold.validation[0].test)
     train, held_out = oversample_then_split(probe, rows)
-    honest = rows[~is_held_out][oversampled(task.truth[rows[~is_held_out]], task.seed)]
+    kept = rows[np.isin(rows, fold.validation[0].train)]
+    honest = kept[oversampled(task.truth[kept], task.seed)]
     found = both_scores(probe, "before", "Oversampled before the split", train, held_out)
     found |= both_scores(probe, "after", "Oversampled after the split", honest, rows[is_held_out])
     control = oversample_then_split(on_noise, rows)

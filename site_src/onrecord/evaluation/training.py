@@ -52,7 +52,7 @@ class Trainer:
         if not len(fold.train):  # a baseline can still guess from the test rows' mix of classes
             fold = replace(fold, train=fold.test, validation=(fold,))
         dataset = self.setup.dataset
-        subsets, notes = self.rows_by_domain(fold.train)
+        subsets, notes = self.rows_by_domain(fold)
         if any(map(self.is_fitted_once, subsets.values())):
             notes.append("Fitted once, without the validation rows that stopped its training.")
         pipelines, validation = {}, []
@@ -62,17 +62,19 @@ class Trainer:
             validation.append(self.setup.predictions(held_out[is_served], output[is_served]))
         return Trained(Model(dataset.target, pipelines), Predictions.pooled(validation), notes)
 
-    def rows_by_domain(self, rows: Ints) -> tuple[dict[int, Ints], list[str]]:
-        dataset, subsets, notes = self.setup.dataset, {}, []
+    def rows_by_domain(self, fold: Fold) -> tuple[dict[int, Ints], list[str]]:
+        dataset, rows, subsets, notes = self.setup.dataset, fold.train, {}, []
         for domain, name in enumerate(dataset.domain_names if self.spec.per_domain else []):
             own = rows[dataset.texts.domains[rows] == domain]
             groups, truth = dataset.groups[own], dataset.truth[own]
-            if sum(len(np.unique(groups[truth == label])) >= 3 for label in np.unique(truth)) > 1:
+            learnable = sum(len(np.unique(groups[truth == k])) >= 3 for k in np.unique(truth))
+            # Under a time split, a domain may have ended before the validation rows begin.
+            if learnable > 1 and self.validation_folds(fold, own):
                 subsets[domain] = own
             else:
                 notes.append(
                     f"The domain {quoted(name)} has too few training rows outside one class, "
-                    "so the pooled model serves it."
+                    "or no validation rows, so the pooled model serves it."
                 )
         if notes or not subsets:
             subsets[NO_DOMAIN] = rows

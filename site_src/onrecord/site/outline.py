@@ -33,6 +33,7 @@ class Outline:
             ("classes", "Class by class", output.predicted is not None),
             ("threshold", "Thresholds and probabilities", output.scores is not None),
             ("slices", "By domain and slice", results.scopes),
+            ("time", "Does it hold over time?", "time" in results.data.reading),
             ("length", "How much is length?", True),
             ("cost", "What it costs", results.best),
             ("learning", "Would more data help?", True),
@@ -40,6 +41,22 @@ class Outline:
             ("errors", "Its mistakes", output.predicted is not None),
         ]
         return {name: heading for name, heading, is_shown in sections if is_shown}
+
+    @property
+    def what_periods_show(self) -> str:
+        results = self.results
+        if not results.models[results.subject].fitted_here:
+            return "The model was trained elsewhere, and onrecord cannot see on which periods."
+        if results.split.method == "time":
+            return (
+                "Every test row is later than every training row, so each period shows how the "
+                "model does that long after it was trained."
+            )
+        return (
+            "The split is not by time, so the model may have learnt from the periods that it is "
+            "tested on. The plot shows which periods are hard. A level line is no promise about "
+            "the next one."
+        )
 
     @property
     def leading_metrics(self) -> list[str]:

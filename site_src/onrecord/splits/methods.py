@@ -11,10 +11,15 @@ from onrecord.splits.folds import folds
 from onrecord.splits.frozen import FrozenSplit
 from onrecord.splits.holdout import holdout, predicted_test, supplied_test
 from onrecord.splits.split import Split
+from onrecord.splits.time import by_time
 from onrecord.study.study import Study
 from onrecord.wording import counted
 
-METHODS: dict[str, Callable[[Dataset, Study], Split]] = {"holdout": holdout, "folds": folds}
+METHODS: dict[str, Callable[[Dataset, Study], Split]] = {
+    "holdout": holdout,
+    "folds": folds,
+    "time": by_time,
+}
 FEW_ROWS = 2_000  # a fifth of fewer is too small a test set
 
 

@@ -46,12 +46,13 @@ def report_study(
     declared |= {
         name: {"predictions": os.fspath(path)} for name, path in (predictions or {}).items()
     }
+    time = columns.get("time") if test_files == [] else None  # a test set is the split
     values = {
         "title": title or (default_title(files[0]) if files else None),
         "metric": metric,
         "seed": seed,
         "data": given(columns | {"files": files, "test": test_files}),
-        "split": split_settings(folds, holdout, columns.get("time"), test_after),
+        "split": split_settings(folds, holdout, time, test_after),
         "models": declared,
         "publish": {"examples": examples},
     }

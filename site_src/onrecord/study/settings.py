@@ -75,6 +75,7 @@ class DataSettings(Section):
     domain: str | None = None
     group: str | None = None
     time: str | None = None
+    time_format: str | None = None
     slices: Names = []
     split: str | None = None
     positive: Label | None = None

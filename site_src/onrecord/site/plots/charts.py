@@ -13,6 +13,7 @@ from onrecord.errors import InputError, suggestion
 from onrecord.records.figures import Figures
 from onrecord.results import LEARNING_SHARES, Predictions, figure_id
 from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
+from onrecord.site.plots.over_time import score_over_time
 from onrecord.site.summary import Summary
 from onrecord.site.tables import heading, model_names
 from onrecord.stats import curves
@@ -287,6 +288,10 @@ class Charts:
         return caption, "; ".join(
             f"{n:,} rows: {s}" for n, s in zip(rows, scores, strict=True)
         ) + "."
+
+    def time(self, models: list[str] | None = None, metric: str | None = None) -> Words:
+        names = model_names(self._figures, ["subject"] if models is None else models)
+        return score_over_time(self._figures, self._axes, names, metric)
 
     def weights(self, model: str = "best", label: str | None = None) -> Words:
         results = self._figures.results
