@@ -121,7 +121,7 @@ def test_from_init_to_a_frozen_split_a_record_and_a_site_with_no_timestamp(run, 
     for row in records:
         row["sent"] = f"{datetime.fromisoformat(row['sent']):%d/%m/%Y %H:%M:%S}"
     write_csv(tmp_path / "mail.csv", records)
-    options = "--test-after 01/08/2025 --time sent --time-format day-first"
+    options = "--test-after 01/08/2025 --text text --time sent --time-format day-first"
     given = ["mail.csv", "--models", "tfidf_svm", *shlex.split(options)]
     assert run("report", *given).exit_code == 0
     assert options in (tmp_path / "site/methods/index.html").read_text(encoding="utf-8")

@@ -56,6 +56,12 @@ def freeze_split(study: Study, as_folds: bool, say: Say) -> Iterator[str]:
         write_whole(folder / MANIFEST, Manifest(folder, "split", last.hashes).as_bytes(), folder)
     if may_replace:
         write_whole(frozen, files[SPLIT_FILE], folder)
+    if split.method == "time":
+        yield (
+            f"{'Wrote' if may_replace else 'Kept'} {frozen}. The dates still decide the split, "
+            "and `test_after` holds the cut in place as rows are added."
+        )
+    elif may_replace:
         yield f"Wrote {frozen}, which the study now obeys."
     else:
         yield (
