@@ -1,4 +1,4 @@
-"""Array types, and the few ragged-array operations that NumPy lacks."""
+"""Array types, and the few operations on arrays that NumPy lacks."""
 
 from typing import Any
 
@@ -40,6 +40,13 @@ def runs(ordered: NDArray[Any]) -> tuple[Ints, Ints]:
     is_start[1:] = ordered[1:] != ordered[:-1]
     starts = np.flatnonzero(is_start)
     return starts, np.diff(starts, append=len(ordered))
+
+
+def commonest_confusions(counts: Ints, most: int) -> list[tuple[int, int]]:
+    """The row and column of the largest counts off a confusion matrix's diagonal."""
+    errors = counts - np.diag(counts.diagonal())
+    cells = np.argsort(-errors, axis=None, kind="stable")[: min(most, np.count_nonzero(errors))]
+    return [divmod(int(cell), len(counts)) for cell in cells]
 
 
 def mix(keys: Keys, salt: int = 0) -> Keys:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class Cache:
 
     def get(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         if stored := self.read(key):
-            return cast(T, stored[0])
+            return stored[0]
         self.write(key, value := compute())
         return value
 
@@ -57,7 +57,12 @@ class Cache:
             return
         # A full disk, or a user's estimator that holds a lambda, only costs the next build time.
         with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):
-            write_entry(self.folder / f"{digest(*key)}.pickle", pickle.dumps(value, protocol=5))
+            payload = pickle.dumps(value, protocol=5)
+            make_private_folder(self.folder)
+            draft = self.folder / f"{digest(*key)}.pickle-{os.getpid()}"
+            with draft.open("wb") as file:
+                file.writelines([checksum(payload), payload])
+            draft.replace(draft.with_suffix(".pickle"))
 
     def trim(self) -> None:
         """Drop the least recently used entries, sparing those of this build."""
@@ -74,11 +79,3 @@ class Cache:
 
 def checksum(payload: bytes | memoryview) -> bytes:
     return zlib.crc32(payload).to_bytes(4) if payload else b"none"
-
-
-def write_entry(path: Path, payload: bytes) -> None:
-    make_private_folder(path.parent)
-    draft = path.with_suffix(f".pickle-{os.getpid()}")
-    with draft.open("wb") as file:
-        file.writelines([checksum(payload), payload])
-    draft.replace(path)

@@ -11,6 +11,8 @@ from onrecord.results import Figure, FigureKey, Predictions, Results, Verdict
 from onrecord.stats.metrics import point
 from onrecord.stats.values import Estimate
 
+Verdicts = dict[tuple[str, str], Verdict]  # by the names of two models
+
 
 def reversed_verdict(verdict: Verdict) -> Verdict:
     d = verdict.difference
@@ -37,7 +39,7 @@ def with_domains(verdict: Verdict, a: list[float | None], b: list[float | None])
 @dataclass
 class Comparer:
     results: Results
-    families: dict[object, dict[tuple[str, str], Verdict]]
+    families: dict[object, Verdicts]
 
     def compare(self, a: Figure, b: Figure) -> Verdict:
         from onrecord.stats.verdicts import unpaired
@@ -58,9 +60,8 @@ class Comparer:
                 )
         elif "reported" not in (a.kind, b.kind):
             raise InputError("There is no test for these two figures. Compare each with a number.")
-        difference = unpaired(
-            *(Estimate(f.value, f.low, f.high, f.n or 0, f.method) for f in (a, b))
-        )
+        estimates = (Estimate(f.value, f.low, f.high, f.n or 0, f.method) for f in (a, b))
+        difference = unpaired(*estimates)
         return Verdict(difference, difference.p, 1)
 
     def predictions(self, key: FigureKey) -> Predictions:
@@ -81,9 +82,7 @@ class Comparer:
             self.families[family] = self.all_pairs(a, families)
         return self.families[family][a.model, b.model]
 
-    def all_pairs(
-        self, like: FigureKey, families: frozenset[str]
-    ) -> dict[tuple[str, str], Verdict]:
+    def all_pairs(self, like: FigureKey, families: frozenset[str]) -> Verdicts:
         """Holm's correction counts every pair that could have been compared, written or not."""
         from onrecord.stats.scoring import Scorer
         from onrecord.stats.verdicts import holm
@@ -102,13 +101,12 @@ class Comparer:
         tested = {pair: d.p for pair, d in differences.items() if d.p is not None}
         adjusted = dict(zip(tested, holm(list(tested.values())), strict=True))
         by_domain = {name: self.by_domain(like, one) for name, one in paired.items()}
-        verdicts = {
-            (a, b): with_domains(
-                Verdict(d, adjusted.get((a, b)), len(tested)), by_domain[a], by_domain[b]
-            )
-            for (a, b), d in differences.items()
-        }
-        return verdicts | {(b, a): reversed_verdict(v) for (a, b), v in verdicts.items()}
+        verdicts = {}
+        for (a, b), difference in differences.items():
+            pooled = Verdict(difference, adjusted.get((a, b)), len(tested))
+            verdicts[a, b] = with_domains(pooled, by_domain[a], by_domain[b])
+            verdicts[b, a] = reversed_verdict(verdicts[a, b])
+        return verdicts
 
     def by_domain(self, like: FigureKey, predictions: Predictions) -> list[float | None]:
         results = self.results

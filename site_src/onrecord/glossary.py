@@ -22,6 +22,9 @@ COSTS = {
 
 BASELINES = ("majority", "chance", "length", "surface")
 
+# In the order of the menu. Methods lists what the others cite, so it is last.
+PAGES = ("decisions", "evaluation", "detector", "weights", "data", "methods")
+
 RESERVED_NAMES = {
     *("data", "best", "subject", "reported"),
     *("probe", "transfer", "unseen", "learning", "leak", "length_and_words"),

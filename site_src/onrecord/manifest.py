@@ -12,10 +12,6 @@ def content_hash(contents: bytes) -> str:
     return hashlib.sha256(b" ".join(contents.split())).hexdigest()[:16]
 
 
-def holds(path: Path, contents: bytes) -> bool:
-    return path.is_file() and content_hash(path.read_bytes()) == content_hash(contents)
-
-
 @dataclass(frozen=True)
 class Manifest:
     """A line for each file: its name, a tab and its hash. Version 0.1 wrote no hash and no kind."""
@@ -34,9 +30,8 @@ class Manifest:
         lines = os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
         kind = lines.pop(0).removeprefix("# ") if lines and lines[0].startswith("# ") else ""
         entries = (line.partition("\t") for line in lines if line)
-        return cls(
-            Path(os.path.realpath(path.parent)), kind, {name: hash for name, _, hash in entries}
-        )
+        hashes = {name: hash for name, _, hash in entries}
+        return cls(Path(os.path.realpath(path.parent)), kind, hashes)
 
     def as_bytes(self) -> bytes:
         lines = [f"# {self.kind}", *(f"{name}\t{hash}" for name, hash in self.hashes.items())]
@@ -57,4 +52,6 @@ class Manifest:
         parents = [self.folder / parent for parent in Path(name).parents]
         if any(parent.is_symlink() or parent.is_file() for parent in parents) or path.is_symlink():
             return True
-        return path.exists() and not self.is_ours(name) and not holds(path, contents)
+        if not path.is_file():
+            return path.exists()
+        return not self.is_ours(name) and content_hash(path.read_bytes()) != content_hash(contents)

@@ -16,6 +16,10 @@ def quoted(text: str) -> str:
     return f"“{text}”"
 
 
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def decimals(value: float, signed: bool = False, places: int = 3) -> str:
     """Three places, or more where three would pass a value off as exactly 0 or 1."""
     while places < 6 and round(value, places) in (0, 1) and abs(value - round(value)) > 1e-9:

@@ -12,7 +12,7 @@ from onrecord.results import Finding
 from onrecord.text.store import MIN_GROUPS, document_frequency
 from onrecord.wording import decimals, joined, quoted
 
-FEWEST_ROWS = 5  # of a class among the test rows; with fewer, luck makes or breaks a rule
+FEWEST_ROWS = 5  # of a class among the test rows; with fewer, chance makes or breaks a rule
 DECISIVE_MCC = 0.85
 TELLING_SHARE = 0.15  # of rows in the marked classes; a rare class may fairly have a keyword
 
@@ -26,27 +26,22 @@ class Marker(NamedTuple):
     columns: list[int]
 
 
-def correlation(hits: Ints, flagged: Ints, members: int, rows: int) -> Floats:
+def correlation(hits: Ints, flagged: Ints, is_member: Mask) -> Floats:
     """MCC of flagging some rows, against membership of a class."""
+    rows, members = len(is_member), int(is_member.sum())
     spread = flagged * (rows - flagged) * float(members * (rows - members))
-    return np.asarray((hits * rows - flagged * members) / np.sqrt(np.maximum(spread, 1)))
+    return (hits * rows - flagged * members) / np.sqrt(np.maximum(spread, 1))
 
 
 def token_rule(matrix: sparse.csr_array, everywhere: Ints, is_member: Mask) -> list[int]:
     """The token whose presence best marks the class, and a second if `or` then does better."""
-    inside, rows, members = (
-        document_frequency(matrix[np.flatnonzero(is_member)]),
-        len(is_member),
-        int(is_member.sum()),
-    )
-    alone = correlation(inside, everywhere, members, rows)
+    inside = document_frequency(matrix[is_member])
+    alone = correlation(inside, everywhere, is_member)
     first = int(alone.argmax())
     has_first = matrix[:, [first]].toarray().ravel() > 0
-    hits = (
-        inside[first] + inside - document_frequency(matrix[np.flatnonzero(has_first & is_member)])
-    )
-    flagged = everywhere[first] + everywhere - document_frequency(matrix[np.flatnonzero(has_first)])
-    together = correlation(hits, flagged, members, rows)
+    hits = inside[first] + inside - document_frequency(matrix[has_first & is_member])
+    flagged = everywhere[first] + everywhere - document_frequency(matrix[has_first])
+    together = correlation(hits, flagged, is_member)
     return [first, int(together.argmax())] if together.max() > alone[first] + 0.02 else [first]
 
 
@@ -73,13 +68,9 @@ def find_markers(evidence: Evidence) -> list[Marker]:
     truth = np.concatenate([dataset.truth[fold.test] for fold in folds])
     for label, columns in picks[0].items():
         by_fold = zip(tested, picks, strict=True)
-        flagged = np.hstack(
-            [counts[:, pick.get(label, [])].sum(axis=1) > 0 for counts, pick in by_fold]
-        )
-        is_member = truth == label
-        mcc = correlation(
-            np.sum(flagged & is_member), flagged.sum(), int(is_member.sum()), len(truth)
-        )
+        times = np.hstack([counts[:, pick.get(label, [])].sum(axis=1) for counts, pick in by_fold])
+        flagged, is_member = times > 0, truth == label
+        mcc = correlation(np.sum(flagged & is_member), flagged.sum(), is_member)
         markers.append(Marker(float(mcc), is_member.mean(), dataset.target.classes[label], columns))
     return markers
 
@@ -88,18 +79,16 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
     if np.sum(np.bincount(evidence.subject.truth) >= FEWEST_ROWS) < 2:
-        return Finding(
-            "not-applicable", f"This needs two classes with {FEWEST_ROWS} test rows each."
-        )
+        reason = f"This needs two classes with {FEWEST_ROWS} test rows each."
+        return Finding("not-applicable", reason)
     if not (markers := find_markers(evidence)):
         return Finding("not-applicable", f"No token occurs in {MIN_GROUPS} training groups.")
     best, store = max(markers), evidence.store
     spelt = store.counts("words", 1).spell(np.array(best.columns))
+    publishable = store.is_publishable("words", 1)[best.columns]
     tokens = [
-        quoted(token) if may_be_shown else "a word of a passage that many rows share"
-        for token, may_be_shown in zip(
-            spelt, store.is_publishable("words", 1)[best.columns], strict=True
-        )
+        quoted(token) if is_publishable else "a word of a passage that many rows share"
+        for token, is_publishable in zip(spelt, publishable, strict=True)
     ]
     marks = f"{joined(tokens, 'or')} marks {quoted(best.label)}"
     facts = f"{marks} with MCC {decimals(best.mcc)} on test rows"

@@ -27,20 +27,13 @@ def conflicting_labels(evidence: Evidence) -> Finding:
     )
 
 
-def share_caught(evidence: Evidence) -> float:
-    """The check's power: how many labels would be disputed if each were changed to another."""
-    rows, probabilities = evidence.out_of_fold
-    truth, classes = evidence.dataset.truth[rows], probabilities.shape[1]
-    changed = (truth + np.random.default_rng(0).integers(1, classes, len(truth))) % classes
-    return float(is_disputed(probabilities, truth, changed).mean())
-
-
 def label_issues(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
     rows, probabilities = evidence.out_of_fold
     disputed = len(evidence.results.label_issues)
-    errors = np.sum(probabilities.argmax(axis=1) != evidence.dataset.truth[rows])
+    truth, classes = evidence.dataset.truth[rows], probabilities.shape[1]
+    errors = np.sum(probabilities.argmax(axis=1) != truth)
     facts = (
         f"A model that had not seen them confidently disputes the labels of {disputed:,} of "
         f"{len(rows):,} training rows examined ({percent(disputed / len(rows))})."
@@ -48,7 +41,9 @@ def label_issues(evidence: Evidence) -> Finding:
     remedy = "Read label-issues.csv in the local copy. A disputed label may be wrong, or just hard."
     if disputed >= max(TELLING_SHARE * len(rows), MOSTLY_SURE * errors):
         return Finding("fail", facts, remedy)
-    caught = share_caught(evidence)
+    # The check's power: how many labels would be disputed if each were changed to another.
+    changed = (truth + np.random.default_rng(0).integers(1, classes, len(truth))) % classes
+    caught = float(is_disputed(probabilities, truth, changed).mean())
     if caught * TELLING_SHARE < NOTABLE_SHARE:
         return Finding(
             "not-applicable",

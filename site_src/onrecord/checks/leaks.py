@@ -30,14 +30,10 @@ def duplicates(evidence: Evidence) -> Finding:
     if len(evidence.split.train):
         facts += " No model that onrecord trains sees a copy of a test row."
     if repeats > rows / 2:
-        remedy = (
-            "The scores mostly reflect a few repeated texts. Remove copies unless use "
-            "repeats them too."
-        )
-        return Finding("fail", facts, remedy)
-    return Finding(
-        "note", facts, "Nothing, unless the copies are a fault in how the data was gathered."
-    )
+        cause = "The scores mostly reflect a few repeated texts."
+        return Finding("fail", facts, f"{cause} Remove copies unless use repeats them too.")
+    remedy = "Nothing, unless the copies are a fault in how the data was gathered."
+    return Finding("note", facts, remedy)
 
 
 def train_test_overlap(evidence: Evidence) -> Finding:
@@ -53,22 +49,14 @@ def train_test_overlap(evidence: Evidence) -> Finding:
         unknown = "But the model was trained elsewhere, and onrecord cannot see on what."
         return Finding("not-applicable", f"{apart} {unknown}")
     overlapping = evidence.overlapping(by_group=True)
-    facts = (
-        f"{counted(int(overlapping.sum()), 'test row')} ({percent(overlapping.mean())}) "
-        "had a copy, "
-        f"a near copy or a group among the training rows."
-    )
-    declared = getattr(
-        evidence.settings.models.get(results.subject), "never_trained_on_this_data", False
-    )
-    if fitted_here or declared:
-        handled = (
-            f"{facts} Before training its models, onrecord dropped "
-            f"{counted(dropped, 'training row')}."
-        )
-        return Finding(
-            "note", handled, "Scores published elsewhere on this split may include the overlap."
-        )
+    how_many = f"{counted(int(overlapping.sum()), 'test row')} ({percent(overlapping.mean())})"
+    facts = f"{how_many} had a copy, a near copy or a group among the training rows."
+    declared = evidence.settings.models.get(results.subject)
+    if fitted_here or getattr(declared, "never_trained_on_this_data", False):
+        rows = counted(dropped, "training row")
+        facts += f" Before training its models, onrecord dropped {rows}."
+        remedy = "Scores published elsewhere on this split may include the overlap."
+        return Finding("note", facts, remedy)
     metric = results.subject_metric
     clean = results.figures.get(f"{results.subject}.without_duplicates.{metric}")
     if clean and clean.value is not None:
@@ -76,12 +64,6 @@ def train_test_overlap(evidence: Evidence) -> Finding:
         facts += f" Without the copies, {title} is {clean} against {whole}."
     remedy = "Retrain the outside model on the rows that `onrecord split` marks as train."
     return Finding("fail" if overlapping.mean() > TELLING_OVERLAP else "note", facts, remedy)
-
-
-def probe_beats_chance(evidence: Evidence, out_of_fold: Output) -> bool:
-    assert evidence.diagnostics is not None
-    mcc = estimate("mcc", evidence.dataset.sample(evidence.diagnostics.rows), out_of_fold)
-    return mcc.low is not None and mcc.low > 0
 
 
 def group_leak(evidence: Evidence) -> Finding:
@@ -101,26 +83,21 @@ def group_leak(evidence: Evidence) -> Finding:
             leaks.append((drop.value, column, point("macro_f1", sample, mixed) or 0))
         elif drop.high is None or drop.high > GROSS_DROP:
             undecided.append(column)
-    if not leaks and not probe_beats_chance(evidence, mixed):
+    if leaks:
+        fall, column, before = max(leaks)
         return Finding(
-            "not-applicable",
-            "A simple model is not shown to beat chance, so it has nothing to lose.",
+            "fail",
+            f"Scores can lean on recognising {quoted(column)}: a simple model's macro-F1 falls "
+            f"from {decimals(before)} to {decimals(before - fall)} when its values are kept apart.",
+            f"Build again with --group {shlex.quote(column)}, or set it as `group` under [data].",
         )
-    if not leaks and undecided:
-        columns = joined(map(quoted, undecided), "or")
-        return Finding(
-            "not-applicable", f"There is too little data to tell whether scores lean on {columns}."
-        )
-    if not leaks:
-        columns = joined(map(quoted, diagnostics.kept_apart), "or")
-        return Finding(
-            "pass",
-            f"A simple model's score is not shown to fall much when {columns} is kept apart.",
-        )
-    fall, column, before = max(leaks)
-    return Finding(
-        "fail",
-        f"Scores can lean on recognising {quoted(column)}: a simple model's macro-F1 falls from "
-        f"{decimals(before)} to {decimals(before - fall)} when its values are kept apart.",
-        f"Build again with --group {shlex.quote(column)}, or set it as `group` under [data].",
-    )
+    mcc = estimate("mcc", dataset.sample(rows), mixed)
+    if mcc.low is None or mcc.low <= 0:
+        reason = "A simple model is not shown to beat chance, so it has nothing to lose."
+        return Finding("not-applicable", reason)
+    columns = joined(map(quoted, undecided or diagnostics.kept_apart), "or")
+    if undecided:
+        reason = f"There is too little data to tell whether scores lean on {columns}."
+        return Finding("not-applicable", reason)
+    facts = f"A simple model's score is not shown to fall much when {columns} is kept apart."
+    return Finding("pass", facts)

@@ -10,37 +10,31 @@ from onrecord.stats.metrics import METRICS
 from onrecord.stats.scoring import difference
 from onrecord.wording import counted, percent, quoted
 
-CALIBRATION_GAP = 0.05  # beyond what luck alone gives a perfect forecaster
+CALIBRATION_GAP = 0.05  # beyond what chance alone gives a perfect forecaster
 WIDE, TOO_WIDE, FEW_ROWS = 0.1, 0.2, 30
 NO_SIGNAL = (
     "Check that the labels belong to these texts. If they do, try more rows or other inputs."
 )
 
 
-def backwards(evidence: Evidence) -> Finding | None:
-    """Far below chance is a signal read the wrong way round, and no sign of a weak model."""
-    results = evidence.results
+def no_signal(evidence: Evidence) -> Finding:
+    results, mcc, auc = evidence.results, evidence.figure("mcc"), evidence.figure("auc")
     is_file = results.models[results.subject].kind == "predictions"
     section = f"[models.{results.subject}]"
+    # Far below chance is a signal read the wrong way round, and no sign of a weak model.
     if results.runs_backwards(results.subject, "auc"):
         remedy = "Check which class each score is for."
         if is_file and results.target.positive is not None:
             remedy += f" Declare it as `score_for` under {section}, or mend the column's name."
-        facts = f"its AUC is {evidence.figure('auc')}, where guessing gives 0.5"
-        return Finding("fail", f"The model's scores run backwards: {facts}.", remedy)
+        facts = f"The model's scores run backwards: its AUC is {auc}, where guessing gives 0.5."
+        return Finding("fail", facts, remedy)
     if results.runs_backwards(results.subject, "mcc"):
         remedy = "Check whether its classes are swapped."
         if is_file:
             remedy += f" If so, map them with `labels` under {section}."
-        facts = f"their MCC is {evidence.figure('mcc')}, where guessing gives 0"
-        return Finding("fail", f"The model's labels run backwards: {facts}.", remedy)
-    return None
+        facts = f"The model's labels run backwards: their MCC is {mcc}, where guessing gives 0."
+        return Finding("fail", facts, remedy)
 
-
-def no_signal(evidence: Evidence) -> Finding:
-    mcc, auc = evidence.figure("mcc"), evidence.figure("auc")
-    if finding := backwards(evidence):
-        return finding
     if evidence.subject.output.predicted is None and auc.low is not None:
         ranking = f"AUC is {auc}, where guessing gives 0.5"
         if auc.low > 0.5:
@@ -75,9 +69,8 @@ def below_majority(evidence: Evidence) -> Finding:
     )
     remedy = "Do not quote accuracy alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
-        return Finding(
-            "fail", f"The model is less accurate than one constant answer. {facts}", remedy
-        )
+        worse = "The model is less accurate than one constant answer."
+        return Finding("fail", f"{worse} {facts}", remedy)
     if gap.low <= 0:
         unproven = "The model is not shown to be more accurate than one constant answer."
         return Finding("note", f"{unproven} {facts}", remedy)
@@ -94,25 +87,23 @@ def miscalibrated(evidence: Evidence) -> Finding:
     if not predictions.output.probabilistic:
         return Finding("not-applicable", "The model gives no probabilities.")
     happened, probabilities = predictions.forecasts(positive)
-    # A perfect forecaster shows a gap too. Rows of a group share their luck, to be safe.
+    # A perfect forecaster shows a gap too. Rows of a group share one draw, to be safe.
     groups = np.unique(evidence.dataset.groups[evidence.split.test], return_inverse=True)[1]
     draws = np.random.default_rng(0)
-    turns = int(np.clip(2_000_000 // len(probabilities), 10, 200))
+    simulations = int(np.clip(2_000_000 // len(probabilities), 10, 200))
     by_chance = [
         calibration_gap(draws.random(len(groups))[groups] < probabilities, probabilities)
-        for _ in range(turns)
+        for _ in range(simulations)
     ]
     gap = calibration_gap(happened, probabilities)
     facts = (
         f"Its probabilities are off by {100 * gap:.1f} points on average, where luck alone would "
         f"give {100 * np.mean(by_chance):.1f}."
     )
-    if gap > max(by_chance) and gap - np.mean(by_chance) > CALIBRATION_GAP:
-        remedy = (
-            "Read its probabilities as a ranking only, or recalibrate on rows like the test rows."
-        )
-        return Finding("fail", facts, remedy)
+    remedy = "Read its probabilities as a ranking only, or recalibrate on rows like the test rows."
     is_suspect = gap - np.mean(by_chance) > CALIBRATION_GAP
+    if is_suspect and gap > max(by_chance):
+        return Finding("fail", facts, remedy)
     could_hide = max(by_chance) - np.mean(by_chance) > 2 * CALIBRATION_GAP
     if is_suspect or could_hide:
         return Finding("not-applicable", f"The test rows are too few to tell. {facts}")
@@ -124,12 +115,10 @@ def small_test_set(evidence: Evidence) -> Finding:
     metric = results.subject_metric
     headline = evidence.figure(metric)
     sizes = np.bincount(evidence.subject.truth, minlength=len(results.target.classes))
-    rarest = (
-        f"{quoted(results.target.classes[sizes.argmin()])}, has {counted(int(sizes.min()), 'row')}"
-    )
+    rarest = quoted(results.target.classes[sizes.argmin()])
     facts = (
-        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[metric].title} is "
-        f"{headline}; the rarest class, {rarest}."
+        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[metric].title} is {headline}; "
+        f"the rarest class, {rarest}, has {counted(int(sizes.min()), 'row')}."
     )
     if metric != results.metric:
         reason = evidence.figure(results.metric).method

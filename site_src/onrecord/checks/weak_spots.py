@@ -59,13 +59,11 @@ def weak_slice(evidence: Evidence) -> Finding:
     wrong = predictions.output.predicted != predictions.truth
     usual = class_error_rates(predictions.truth, wrong, np.ones(len(wrong), dtype=bool))
     groups = np.unique(evidence.dataset.groups[evidence.split.test], return_inverse=True)[1]
-    searched = [
-        s for s in slices(evidence) if LEAST_ROWS <= s.rows.sum() <= len(wrong) - LEAST_ROWS
-    ]
+    most_rows = len(wrong) - LEAST_ROWS
+    searched = [one for one in slices(evidence) if LEAST_ROWS <= one.rows.sum() <= most_rows]
     if not searched:
-        return Finding(
-            "not-applicable", f"No slice has {LEAST_ROWS} test rows with as many outside it."
-        )
+        reason = f"No slice has {LEAST_ROWS} test rows with as many outside it."
+        return Finding("not-applicable", reason)
     weak, judged = [], 0
     for place, (_, _, rows) in enumerate(searched):
         residual = wrong[rows] - wrong[rows].mean()
@@ -86,18 +84,14 @@ def weak_slice(evidence: Evidence) -> Finding:
             facts += f" Too small to tell either way: {len(searched) - judged} of them."
         return Finding("pass", facts)
     public, private, rows = searched[max(weak)[1]]
-    inside, outside = (
-        wrong[rows].mean(),
-        class_error_rates(predictions.truth, wrong, ~rows)[rows].mean(),
-    )
+    inside = wrong[rows].mean()
+    outside = class_error_rates(predictions.truth, wrong, ~rows)[rows].mean()
     return Finding(
         "fail" if inside - outside >= TELLING_EXCESS and inside >= 2 * outside else "note",
         f"It mislabels {percent(inside)} of the {rows.sum():,} test {public}, against "
         f"{percent(outside)} elsewhere at the same class mix. That allows for searching {search}.",
-        (
-            "Report that slice on its own, and train on more texts like it or keep the model "
-            "away from them."
-        ),
+        "Report that slice on its own, and train on more texts like it or keep the model away "
+        "from them.",
         private,
     )
 
@@ -142,11 +136,8 @@ def domain_shift(evidence: Evidence) -> Finding:
             "This needs two domains that each hold two classes, and a simple model that is shown "
             "to beat chance in one of them.",
         )
-    shown = [
-        move
-        for move in moves
-        if move.loss >= NOTABLE_LOSS and move.drop.p is not None and move.drop.p * len(moves) < 0.05
-    ]
+    notable = [move for move in moves if move.loss >= NOTABLE_LOSS]
+    shown = [one for one in notable if one.drop.p is not None and one.drop.p * len(moves) < 0.05]
     worst = max(shown or moves, key=lambda move: move.loss)
     away = worst.at_home - worst.loss * (worst.at_home - 0.5)
     facts = (

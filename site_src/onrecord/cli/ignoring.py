@@ -11,10 +11,7 @@ LITERAL = str.maketrans({char: f"\\{char}" for char in "*?[]\\ "} | {"\n": "?", 
 
 
 def ignore_data(study_folder: Path, data: list[Path]) -> list[Path]:
-    """Add to the .gitignore of the study, and of a repository around it that holds the data.
-
-    Returns the files that were added to.
-    """
+    """Returns the files added to: the study's, and that of a repository that holds the data."""
     study = study_folder.resolve()
     roots = [study, *(folder for folder in study.parents if (folder / ".git").exists())]
     patterns: dict[Path, list[str]] = defaultdict(list, {study: list(PRIVATE_LINES)})
@@ -23,7 +20,11 @@ def ignore_data(study_folder: Path, data: list[Path]) -> list[Path]:
             patterns[root].append(f"/{path.relative_to(root).as_posix().translate(LITERAL)}")
     for root, lines in patterns.items():
         first = SITE_LINES if root == study else []
-        append(root / ".gitignore", [*first, "# The study's texts stay private.", *lines])
+        root.mkdir(parents=True, exist_ok=True)
+        with (root / ".gitignore").open("ab") as file:
+            gap = [""] if file.tell() else []  # the file may not end in a line break
+            added = [*gap, *first, "# The study's texts stay private.", *lines, ""]
+            file.write(os.fsencode("\n".join(added)))
     return [root / ".gitignore" for root in patterns]
 
 
@@ -33,10 +34,3 @@ def beside_study(data: Path, study: Path) -> list[Path]:
         return [data]
     visible = (entry for entry in sorted(data.iterdir()) if not entry.name.startswith("."))
     return [entry for entry in visible if not study.is_relative_to(entry)]
-
-
-def append(path: Path, lines: list[str]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as file:
-        gap = [""] if file.tell() else []  # the file may not end in a line break
-        file.write(os.fsencode("\n".join([*gap, *lines, ""])))

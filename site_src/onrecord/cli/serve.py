@@ -58,9 +58,8 @@ class Preview:
             return any(path.is_relative_to(data) for data in self.data)
         parts = path.relative_to(folder).parts
         is_output = not parts or parts[0] in (self.out.name, local_copy_of(self.out).name)
-        return (
-            DefaultFilter()(change, name) and not is_output and not any(p[0] == "." for p in parts)
-        )
+        is_hidden = any(part.startswith(".") for part in parts)
+        return DefaultFilter()(change, name) and not is_output and not is_hidden
 
     def follow(self) -> None:
         self.rebuild()

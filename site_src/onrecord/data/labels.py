@@ -101,9 +101,8 @@ def choose_positive(counts: dict[str, int], named: str | None) -> int | None:
         return None
     if named is not None:
         if label_key(named) not in identities:
-            raise InputError(
-                f"--positive: there is no class {named!r}. {suggestion(named, classes)}"
-            )
+            hint = suggestion(named, classes)
+            raise InputError(f"--positive: there is no class {named!r}. {hint}")
         return identities.index(label_key(named))
     for name in POSITIVE_NAMES:
         if name in identities:

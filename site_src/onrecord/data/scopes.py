@@ -27,9 +27,8 @@ def scopes_of(dataset: Dataset, test: Ints) -> dict[str, Scope]:
         # A column filled for one class, such as the generator, is scored against all the rest.
         rest = ~np.isin(dataset.truth, filled) & (len(filled) == 1)
         for value, rows in values.items():
-            scopes[figure_id("", "slice", column, value)] = Scope(
-                column, value, False, rows | rest, rows
-            )
+            key = figure_id("", "slice", column, value)
+            scopes[key] = Scope(column, value, False, rows | rest, rows)
     return {key: scope for key, scope in scopes.items() if scope.members[test].any()}
 
 

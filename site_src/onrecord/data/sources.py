@@ -18,14 +18,8 @@ from onrecord.text.tokens import normalised
 
 def reader_for(data: DataSettings) -> Reader:
     named = [*data.text, *data.slices, data.label, data.id, data.domain, data.group, data.split]
-    return Reader(
-        header=data.header,
-        encoding=data.encoding,
-        delimiter=data.delimiter,
-        quote=data.quote,
-        sheet=data.sheet,
-        named=[name for name in named if name],
-    )
+    given = data.model_dump(include={"header", "encoding", "delimiter", "quote", "sheet"})
+    return Reader(**given, named=[name for name in named if name])
 
 
 def gather(study: Study) -> Table:

@@ -62,10 +62,8 @@ def caveats(spec: ModelSpec, model: Model, setup: Setup) -> Iterator[str]:
         if one.encoder.lacks_terms:
             where, result = "", "is only a majority guess" if one.is_guess else "weighs no word"
             if domain != NO_DOMAIN:
-                where, result = (
-                    f" of {quoted(setup.dataset.domain_names[domain])}",
-                    f"{result} there",
-                )
+                where = f" of {quoted(setup.dataset.domain_names[domain])}"
+                result += " there"
             yield (
                 f"No term occurs in {MIN_GROUPS} training groups{where} outside a shared passage, "
                 f"so it {result}."

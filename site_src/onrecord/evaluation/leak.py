@@ -45,20 +45,16 @@ def measure_leak(setup: Setup) -> Leak:
 def oversample_then_split(probe: Probe, rows: Ints) -> tuple[Ints, Ints]:
     task = probe.setup.task
     pool = rows[oversampled(task.truth[rows], task.seed)]
-    held_out, train = np.split(
-        np.random.default_rng(task.seed).permutation(pool), [len(pool) // FOLDS]
-    )
+    shuffled = np.random.default_rng(task.seed).permutation(pool)
+    held_out, train = np.split(shuffled, [len(pool) // FOLDS])
     return train, np.sort(held_out)
 
 
 def both_scores(
     probe: Probe, name: str, title: str, train: Ints, held_out: Ints
 ) -> dict[str, Predictions]:
-    test = probe.setup.split.folds[0].test
+    test, found = probe.setup.split.folds[0].test, {}
     apparent, true = map(probe.predictions, (held_out, test), probe.scores(train, held_out, test))
-    return {
-        f"leak.{name}.apparent": replace(
-            apparent, title=f"{title}, on its own test rows", family="leak"
-        ),
-        f"leak.{name}.true": replace(true, title=f"{title}, on untouched rows", family="leak"),
-    }
+    found["apparent"] = replace(apparent, title=f"{title}, on its own test rows", family="leak")
+    found["true"] = replace(true, title=f"{title}, on untouched rows", family="leak")
+    return {f"leak.{name}.{kind}": predictions for kind, predictions in found.items()}

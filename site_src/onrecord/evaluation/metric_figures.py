@@ -23,9 +23,8 @@ def metric_figures(results: Results, name: str) -> NamedFigures:
             where = f", where {results.scopes[scope].column} is {results.scopes[scope].value}"
         # With many classes, the per-label figures of every slice would swamp results.json.
         by_label = len(results.target.classes) <= 10 or (scope is None and name in results.models)
-        for (metric, label), estimate in estimates(
-            results.sample(predictions), predictions.output
-        ).items():
+        found = estimates(results.sample(predictions), predictions.output)
+        for (metric, label), estimate in found.items():
             about = f"{predictions.title}: {METRICS[metric].title}"
             key = FigureKey(name, scope, metric, label)
             if label is None:

@@ -7,6 +7,7 @@ from onrecord.evaluation.evidence import Evidence
 from onrecord.results import Example
 
 SHOWN_MISTAKES = 100  # of each model but the subject, whose mistakes all go into errors.csv
+SAMPLES = 6
 SURE = 0.75
 
 
@@ -33,9 +34,8 @@ def mistakes(evidence: Evidence, name: str) -> list[Example]:
     predicted, scores = predictions.output.predicted, predictions.output.scores
     if predicted is None:
         return []
-    confidence = (
-        np.zeros(len(predicted)) if scores is None else scores[np.arange(len(scores)), predicted]
-    )
+    places = np.arange(len(predicted))
+    confidence = np.zeros(len(places)) if scores is None else scores[places, predicted]
     wrong = np.flatnonzero(predicted != predictions.truth)
     wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
     wrong = wrong if name == evidence.results.subject else wrong[:SHOWN_MISTAKES]
@@ -45,12 +45,10 @@ def mistakes(evidence: Evidence, name: str) -> list[Example]:
 
 def samples(evidence: Evidence) -> list[Example]:
     """Test rows to try in the detector, picked by hash and not by how the model does on them."""
-    predictions = evidence.subject
-    labels = np.unique(predictions.truth)[:6]
-    places = np.concatenate(
-        [np.flatnonzero(predictions.truth == k)[: 6 // len(labels)] for k in labels]
-    )
-    return examples(evidence, evidence.split.test[places], None, None)
+    truth = evidence.subject.truth
+    labels = np.unique(truth)[:SAMPLES]
+    by_label = [evidence.split.test[truth == label][: SAMPLES // len(labels)] for label in labels]
+    return examples(evidence, np.concatenate(by_label), None, None)
 
 
 def is_disputed(probabilities: Floats, truth: Ints, labels: Ints) -> Mask:
@@ -67,11 +65,8 @@ def is_disputed(probabilities: Floats, truth: Ints, labels: Ints) -> Mask:
 
 def label_issues(evidence: Evidence) -> list[Example]:
     rows, probabilities = evidence.out_of_fold
-    truth, top, confidence = (
-        evidence.dataset.truth[rows],
-        probabilities.argmax(axis=1),
-        probabilities.max(axis=1),
-    )
+    truth = evidence.dataset.truth[rows]
+    top, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     disputed = is_disputed(probabilities, truth, truth)
     found = np.flatnonzero(disputed)[np.argsort(-confidence[disputed], kind="stable")]
     return examples(evidence, rows[found], top[found], confidence[found])

@@ -29,10 +29,8 @@ def model_figures(evaluated: Evaluated) -> NamedFigures:
         method = "not known for this model" if value is None else cost.meaning
         yield f"{name}.{key}", Figure(cost.kind, f"{title}: {cost.title}", method, value)
     if (threshold := evaluated.threshold) is not None:
-        yield (
-            f"{name}.threshold",
-            setting(title, "threshold", "as declared, or else 0.5", threshold),
-        )
+        method = "as declared, or else 0.5"
+        yield f"{name}.threshold", setting(title, "threshold", method, threshold)
     if evaluated.stability is not None:
         about = f"{title}: weight on which fits to two disjoint halves agree in sign"
         yield f"{name}.stability", Figure("share", about, "a half is chance", evaluated.stability)
@@ -88,8 +86,7 @@ def capped(evaluated: Evaluated, dataset: Dataset, cap: float) -> tuple[Figure, 
 
 def prevalence_figure(results: Results, name: str, settings: Experiments) -> Figure:
     predictions = results.predictions[name]
-    estimate = precision_at_prevalence(
-        results.sample(predictions), predictions.output, settings.prevalence
-    )
+    sample = results.sample(predictions)
+    estimate = precision_at_prevalence(sample, predictions.output, settings.prevalence)
     share = percent(settings.prevalence)
     return Figure.of(estimate, f"{predictions.title}: precision if {share} of texts were positive")

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import hypergeom
 
-from onrecord.arrays import Ints
+from onrecord.arrays import Ints, commonest_confusions
 from onrecord.evaluation.evidence import Evidence
 from onrecord.stats.curves import confusion
 from onrecord.text.store import document_frequency
@@ -15,24 +15,16 @@ FALSE_ALARMS = 0.01  # the chance of listing any token at all when errors fall a
 
 def telling_tokens(evidence: Evidence) -> dict[tuple[str, str], list[tuple[str, int]]]:
     """For each confusion, its tokens with the number of mistakes that hold them."""
-    dataset, predictions, predicted = (
-        evidence.dataset,
-        evidence.subject,
-        evidence.subject.output.predicted,
-    )
+    truth, predicted = evidence.subject.truth, evidence.subject.output.predicted
     if evidence.diagnostics is None or predicted is None:
         return {}
-    errors = confusion(predictions.truth, predicted, len(dataset.target.classes))
-    np.fill_diagonal(errors, 0)
-    commonest = np.argsort(-errors, axis=None, kind="stable")
-    cells = commonest[: min(CONFUSIONS, np.count_nonzero(errors))]
-    found = {}
-    for cell in cells:
-        label, given = divmod(int(cell), len(dataset.target.classes))
-        wrong = evidence.split.test[(predictions.truth == label) & (predicted == given)]
-        right = evidence.split.test[(predictions.truth == label) & (predicted == label)]
-        if tokens := commoner_tokens(evidence, wrong, right, FALSE_ALARMS / len(cells)):
-            found[dataset.target.classes[label], dataset.target.classes[given]] = tokens
+    classes, found = evidence.dataset.target.classes, {}
+    pairs = commonest_confusions(confusion(truth, predicted, len(classes)), CONFUSIONS)
+    for label, given in pairs:
+        wrong = evidence.split.test[(truth == label) & (predicted == given)]
+        right = evidence.split.test[(truth == label) & (predicted == label)]
+        if tokens := commoner_tokens(evidence, wrong, right, FALSE_ALARMS / len(pairs)):
+            found[classes[label], classes[given]] = tokens
     return found
 
 

@@ -101,11 +101,8 @@ class FittedEstimator:
 
     def places(self, labels: Any) -> Ints:
         # One that was fitted elsewhere may know the class 1 as "1".
-        place_of = {
-            spelling: place
-            for place, label in enumerate(self.known)
-            for spelling in (label, str(label))
-        }
+        place_of = {label: place for place, label in enumerate(self.known)}
+        place_of |= {str(label): place for label, place in place_of.items()}
         try:
             return np.array([place_of[label] for label in np.asarray(labels).tolist()])
         except (KeyError, TypeError) as error:
@@ -145,8 +142,5 @@ def pairwise_parts(estimator: Any) -> list[Any]:
     # A stack's last step was fitted on the columns of those below it, so theirs must stay.
     stacks = [state_of(p).get("estimators_") for p in parts if isinstance(p, StackingClassifier)]
     below = {id(part) for part in estimators_within(stacks)}
-    return [
-        part
-        for part in parts
-        if state_of(part).get("decision_function_shape") == "ovo" and id(part) not in below
-    ]
+    on_top = (part for part in parts if id(part) not in below)
+    return [part for part in on_top if state_of(part).get("decision_function_shape") == "ovo"]

@@ -1,16 +1,25 @@
 """The forms in which a user's estimator may take its rows and labels."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 from textwrap import shorten
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.utils import get_tags
 
+from onrecord.data.dataset import Dataset
 from onrecord.data.labels import INTEGER
 from onrecord.errors import InputError
+from onrecord.models import estimator_parts as parts
+from onrecord.text.sequences import RawColumns
+from onrecord.text.terms import Terms
 
+MAY_READ_TEXT = ("Vectorizer", "FunctionTransformer")
+DENSE_TERMS = 2_000
 MISSING = ["NA", "N/A", "NaN", "nan", "null"]
 
 
@@ -53,6 +62,48 @@ class PandasFrame(PolarsFrame):
 
 
 Form = Matrix | TextList | PolarsFrame
+
+
+def inputs_for(
+    estimator: Any, reads: str | None, dataset: Dataset
+) -> tuple[Terms | RawColumns, tuple[Form, ...]]:
+    """Its features, and the forms in which to offer them, the likeliest first."""
+    selectors = [p for p in parts.components(estimator) if isinstance(p, ColumnTransformer)]
+    if reads == "tfidf" or (reads is None and not selectors and wants_numbers(estimator)):
+        has_tags = hasattr(estimator, "__sklearn_tags__")
+        if has_tags and get_tags(estimator).input_tags.sparse:
+            return Terms(orders=(1, 2)), (Matrix(is_dense=False),)
+        return Terms(orders=(1, 2), limit=DENSE_TERMS), (Matrix(is_dense=True),)
+    texts = TextList(tuple(dataset.texts.columns.columns))
+    if reads == "text":
+        return RawColumns(), (texts,)
+    named = {
+        column
+        for selector in selectors
+        for *_, columns in selector.transformers
+        for column in np.ravel(columns).astype(str)
+    }
+    others = [c for c in dataset.texts.others if c.name in named or not restates_label(c, dataset)]
+    block, types = RawColumns(tuple(c.name for c in others)), types_of(pl.DataFrame(others))
+    forms: list[Form] = [] if reads == "columns" or selectors else [texts]
+    forms.append(PolarsFrame(types))
+    if find_spec("pandas"):
+        forms.append(PandasFrame(types))
+    return block, tuple(forms)
+
+
+def wants_numbers(estimator: Any) -> bool:
+    """A stock classifier with no step that could read text is given TF-IDF features."""
+    return all(
+        parts.is_stock(type(part)) and not type(part).__name__.endswith(MAY_READ_TEXT)
+        for part in parts.components(estimator)
+    )
+
+
+def restates_label(column: pl.Series, dataset: Dataset) -> bool:
+    """Whether it has one value for each class, as a label's number or name does."""
+    pairs = pl.DataFrame({"value": column, "label": dataset.truth})
+    return pairs.n_unique() == column.n_unique() == len(dataset.target.classes)
 
 
 def types_of(columns: pl.DataFrame) -> dict[str, pl.DataType]:

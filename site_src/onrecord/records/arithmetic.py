@@ -1,20 +1,13 @@
 """Sums, differences, products and ratios of figures that have no interval."""
 
 import operator
-from collections.abc import Callable
-from typing import Any
 
 from onrecord.errors import InputError
 from onrecord.records.claims import is_number, measured
 from onrecord.records.values import Cited, joined_id
 from onrecord.results import Figure, Kind
 
-OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
+OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 def work_out(left: object, sign: str, right: object) -> object:

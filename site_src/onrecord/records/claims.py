@@ -1,30 +1,21 @@
 """What it takes for a comparison to hold."""
 
-import operator
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any, get_args
 
 from onrecord.errors import InputError
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited, CitedCheck, Name, Test
-from onrecord.results import Verdict
+from onrecord.results import Status, Verdict
 
-OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
-    ">": operator.gt,
-    "<": operator.lt,
-    ">=": operator.ge,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
-STATUSES = ("pass", "note", "fail", "accepted", "not-applicable")
+OPERATORS: dict[str, Any] = {">": gt, "<": lt, ">=": ge, "<=": le, "==": eq, "!=": ne}
+STATUSES = get_args(Status)
 
 
 def is_estimate(value: object) -> bool:
-    return isinstance(value, Cited) and (
-        value.figure.kind == "estimate" or value.figure.low is not None
-    )
+    figure = value.figure if isinstance(value, Cited) else None
+    return figure is not None and (figure.kind == "estimate" or figure.low is not None)
 
 
 def is_number(value: object) -> bool:
@@ -37,6 +28,10 @@ def measured(*values: object) -> str:
 
 def untestable(cited: Cited) -> InputError:
     return InputError(f"There is no test of {cited.id}: {cited.figure.method.rstrip('.')}.")
+
+
+def only_for_printing(verb: str, cited: Cited) -> InputError:
+    return InputError(f"{verb} {cited.id} itself: its .{cited.part} is only for printing.")
 
 
 def interval_of(cited: Cited) -> list[float]:
@@ -61,9 +56,7 @@ class Judge:
             if isinstance(side, Cited) and side.varies:
                 raise InputError("Timings vary, so compare them with faster(a, b, times=3).")
             if isinstance(side, Cited) and side.part:
-                raise InputError(
-                    f"Compare {side.id} itself: its .{side.part} is only for printing."
-                )
+                raise only_for_printing("Compare", side)
         if not (is_estimate(left) or is_estimate(right)):
             return self.exactly(left, sign, right)
         if sign not in "<>":
@@ -98,9 +91,8 @@ class Judge:
         a, b = (self.plain(side) for side in (left, right))
         if a is None or b is None:
             return Test(False, measured(left, right))
-        if not (is_number(a) and is_number(b)) and not (
-            type(a) is type(b) and sign in ("==", "!=")
-        ):
+        are_numbers = is_number(a) and is_number(b)
+        if not are_numbers and (type(a) is not type(b) or sign not in ("==", "!=")):
             raise InputError(f"{a!r} {sign} {b!r} is not a comparison that can be tested.")
         return Test(OPERATORS[sign](a, b), measured(left, right) or f"{a} {sign} {b}")
 
@@ -117,46 +109,37 @@ class Judge:
 
     def outcome(self, check: CitedCheck, *statuses: str) -> Test:
         finding = check.finding
-        return Test(
-            finding.status in statuses,
-            f"{check.name}: {finding.status}. {finding.message.rstrip('.')}",
-        )
+        evidence = f"{check.name}: {finding.status}. {finding.message.rstrip('.')}"
+        return Test(finding.status in statuses, evidence)
 
     def gap(self, a: object, b: object) -> Cited:
         a, b = (self.headline(side, self.figures.results.metric) for side in (a, b))
-        if not (
-            isinstance(a, Cited) and isinstance(b, Cited) and is_estimate(a) and is_estimate(b)
-        ):
+        are_estimates = is_estimate(a) and is_estimate(b)
+        if not (isinstance(a, Cited) and isinstance(b, Cited) and are_estimates):
             raise InputError("This test needs two estimates, such as logreg.auc and length.auc.")
         for side in (a, b):
             if side.part in ("low", "high"):
-                raise InputError(f"Use {side.id} itself: its .{side.part} is only for printing.")
+                raise only_for_printing("Use", side)
         return self.figures.difference(a, b)
 
     def headline(self, value: object, figure: str) -> object:
         """A model stands for its headline figure."""
         if not isinstance(value, Name):
             return value
-        return self.figures[
-            f"{value.id}.{figure}" if value.id in self.figures.results.predictions else value.id
-        ]
+        is_model = value.id in self.figures.results.predictions
+        return self.figures[f"{value.id}.{figure}" if is_model else value.id]
 
     def tested(self, holds: bool, a: object, b: object, gap: Cited) -> Test:
-        evidence = f"{measured(a, b)}; the difference is {gap}".removeprefix("; ")
-        if gap.verdict and (p := gap.verdict.adjusted_p) is not None:
-            chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-            pairs = gap.verdict.pairs
-            holm = f", Holm-adjusted over {pairs} pairs" if pairs > 1 else ""
-            evidence += f" ({gap.figure.method}; {chance}{holm})"
-            if (
-                p >= 0.05
-                and gap.figure.low is not None
-                and gap.figure.low * (gap.figure.high or 0) > 0
-            ):
-                evidence += (
-                    ". The interval alone excludes 0, but it does not allow for the other pairs"
-                )
-        return Test(holds, evidence, True)
+        verdict = verdict_of(gap)
+        p, pairs = verdict.adjusted_p or 0, verdict.pairs
+        chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+        holm = f", Holm-adjusted over {pairs} pairs" if pairs > 1 else ""
+        method = f"{gap.figure.method}; {chance}{holm}"
+        evidence = f"{measured(a, b)}; the difference is {gap} ({method})"
+        excludes_zero = (gap.figure.low or 0) * (gap.figure.high or 0) > 0
+        if p >= 0.05 and excludes_zero:
+            evidence += ". The interval alone excludes 0, but it does not allow for the other pairs"
+        return Test(holds, evidence.removeprefix("; "), True)
 
     def inconclusive(self, a: object, b: object) -> Test:
         gap = self.gap(a, b)
@@ -167,19 +150,16 @@ class Judge:
             raise InputError("`within` must be a number above 0.")
         gap = self.gap(a, b)
         test = self.tested(verdict_of(gap).is_within(within), a, b, gap)
-        return Test(
-            test.holds, f"{test.evidence}; its 90% interval must lie within ±{within}", True
-        )
+        rule = f"its 90% interval must lie within ±{within}"
+        return Test(test.holds, f"{test.evidence}; {rule}", True)
 
     def faster(self, a: object, b: object, times: float = 3) -> Test:
-        quick, slow = (self.headline(side, "fit_seconds") for side in (a, b))
-        if not (isinstance(quick, Cited) and isinstance(slow, Cited)) or (
-            {quick.figure.kind, slow.figure.kind} != {"seconds"}
-        ):
+        sides = [self.headline(side, "fit_seconds") for side in (a, b)]
+        figures = [side.figure for side in sides if isinstance(side, Cited)]
+        timings = [figure.value for figure in figures if figure.kind == "seconds"]
+        if len(timings) < 2:
             raise InputError("faster() compares two models or two timings.")
         if not is_number(times) or times <= 1:
             raise InputError("`times` must be above 1, since timings vary from build to build.")
-        known = quick.figure.value is not None and slow.figure.value is not None
-        return Test(
-            known and quick.figure.value * times <= slow.figure.value, measured(quick, slow), True
-        )
+        quick, slow = timings
+        return Test(None not in timings and quick * times <= slow, measured(*sides), True)

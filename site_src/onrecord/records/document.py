@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
 from onrecord.errors import InputError
-from onrecord.records.markdown import COMMENT, parser
+from onrecord.records.markdown import COMMENT, parser, without_comments
 from onrecord.study.text_files import read_text
 
 FRONT_MATTER = re.compile(r"\A(\s*)---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -23,16 +24,10 @@ FIELD_LINE = re.compile(
     re.IGNORECASE,
 )
 SUPERSESSION_LINE = re.compile(r"[*_]*(super[sc]edes|super[sc]eded by)\b[*_:]*(.*)", re.IGNORECASE)
-SYNONYMS = {
-    "deciders": "decision_makers",
-    "supercedes": "supersedes",
-    "superceded_by": "superseded_by",
-}
 BINDING_FIELDS = ("status", "supersedes", "superseded_by")  # these decide which claims must hold
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     name: str
     value: str
     line: int
@@ -84,7 +79,7 @@ def read_document(path: Path, study_folder: Path) -> Document:
 
 def field_name(typed: str) -> str:
     name = re.sub(r"[- ]", "_", typed.strip().lower())
-    return SYNONYMS.get(name, name)
+    return "decision_makers" if name == "deciders" else name.replace("supercede", "supersede")
 
 
 def read_front_matter(text: str, path: Path, first_line: int) -> Iterator[Field]:
@@ -116,8 +111,7 @@ def as_text(node: yaml.Node) -> str:
     return ", ".join(part.value for part in parts if isinstance(part, yaml.ScalarNode))
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     section: str | None  # the heading above it in lower case, or None just under the title
     text: str
     number: int
@@ -132,7 +126,7 @@ def prose_lines(body: str) -> Iterator[Line]:
             yield Line(section, source[token.map[0]].strip("| "), token.map[0] + 1)
         if token.type != "inline" or not token.map or opening.tag in ("td", "th"):
             continue
-        text = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), token.content)
+        text = without_comments(token.content)
         if opening.type == "heading_open" and not FIELD_LINE.match(text):
             is_title = opening.tag == "h1" and not has_title
             section = None if is_title else text.strip(" *_").lower()

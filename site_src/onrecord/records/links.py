@@ -7,10 +7,10 @@ from urllib.parse import quote, unquote, urlsplit
 
 from onrecord.cache import digest
 from onrecord.errors import InputError
+from onrecord.glossary import PAGES
 from onrecord.records.names import Index, is_record_name
 from onrecord.records.record import Record
 
-PAGES = ("decisions", "evaluation", "detector", "weights", "data", "methods")
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif"}
 
 

@@ -6,7 +6,6 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, newline
-from markdown_it.token import Token
 
 EXPRESSION = re.compile(r"""\{\{((?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^"'])*?)\}\}""", re.S)
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -31,14 +30,17 @@ def numbered_newline(state: StateInline, silent: bool) -> bool:
     return found
 
 
+def without_comments(text: str) -> str:
+    """Their line breaks stay, so that line numbers still hold."""
+    return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+
+
 def html_as_prose(state: StateCore) -> None:
     """Text inside a block of HTML holds figures and numbers like any other."""
     for token in state.tokens:
         if token.type == "html_block":
             token.type, token.children = "inline", []
-            token.content = COMMENT.sub(
-                lambda comment: "\n" * comment[0].count("\n"), token.content
-            )
+            token.content = without_comments(token.content)
 
 
 @cache
@@ -48,8 +50,3 @@ def parser() -> MarkdownIt:
     markdown.inline.ruler.at("newline", numbered_newline)
     markdown.core.ruler.before("inline", "html_as_prose", html_as_prose)
     return markdown
-
-
-def html_token(html: str) -> Token:
-    """As a plain string: adding Markup to what has been rendered so far would escape it."""
-    return Token("html_inline", "", 0, content=str(html))

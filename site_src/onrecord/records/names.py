@@ -97,9 +97,8 @@ class Index:
         exact = [n for n, path in self.files.items() if Path(os.path.normpath(path)) == wanted]
         same_name = [name for name, path in self.files.items() if path.name == wanted.name]
         number = number_of(wanted)
-        return (
-            only(exact) or only(same_name) or (None if number is None else self.by_number(number))
-        )
+        renamed = None if number is None else self.by_number(number)
+        return only(exact) or only(same_name) or renamed
 
     def references(self, text: str) -> dict[str, str | None]:
         """Each reference in the text as it was typed, and the record that it means, if any."""

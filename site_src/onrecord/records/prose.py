@@ -14,7 +14,7 @@ from onrecord.errors import FalseClaimError, InputError
 from onrecord.records.document import Document
 from onrecord.records.language import Language
 from onrecord.records.links import Links
-from onrecord.records.markdown import html_token, parser
+from onrecord.records.markdown import parser
 from onrecord.records.names import MENTION
 from onrecord.records.typed_numbers import typed_numbers
 from onrecord.records.values import Claim, Exhibit
@@ -25,6 +25,7 @@ HARMLESS_TAG = re.compile(
     re.IGNORECASE,
 )
 NUMBER_IN_TITLE = re.compile(r"^(?:A?DR-\d+\s*[:.–—-]?\s*|\d+\. )")
+PUNCTUATION = re.compile(r"[!-,./:-@\[-^`{-~‘’“”]")
 SUMMARY_HEADINGS = ("decision in one line", "decision outcome", "decision")
 
 
@@ -76,6 +77,7 @@ class Writer:
             heading = to_html(tokens[first + 1 : first + 2])
             title = Markup(NUMBER_IN_TITLE.sub("", heading))
             del tokens[first : first + 3]
+        title = title or escape(self.document.field("title") or self.document.path.stem)
         contents = anchor_headings(tokens)
         html = to_html(tokens).replace(Markup("<table>"), Markup('<table tabindex="0">'))
         words = " ".join(sorted(set(re.findall(r"\w+", self.document.body.lower()))))
@@ -136,11 +138,8 @@ class Writer:
 
     def text(self, text: str) -> Token:
         for number in typed_numbers(text):
-            self.complain(
-                f"{number} is typed into prose. Cite a figure, or mark a constant as "
-                f'{{{{ fixed("{number}") }}}}.',
-                self.strict,
-            )
+            remedy = f'Cite a figure, or mark a constant as {{{{ fixed("{number}") }}}}.'
+            self.complain(f"{number} is typed into prose. {remedy}", self.strict)
         return html_token(MENTION.sub(self.mention, str(escape(text))))
 
     def mention(self, match: re.Match[str]) -> str:
@@ -176,6 +175,11 @@ class Writer:
         return html_token(Markup('<img src="{}" alt="{}">').format(address, description))
 
 
+def html_token(html: str) -> Token:
+    """As a plain string: adding Markup to what has been rendered so far would escape it."""
+    return Token("html_inline", "", 0, content=str(html))
+
+
 def to_html(tokens: list[Token]) -> Markup:
     return Markup(parser().renderer.render(tokens, parser().options, {}))
 
@@ -186,9 +190,7 @@ def anchor_headings(tokens: list[Token]) -> list[tuple[str, str]]:
     for place, token in enumerate(tokens):
         if token.type == "heading_open":
             text = to_html(tokens[place + 1 : place + 2]).striptags()
-            slug = (
-                re.sub(r"[!-,./:-@\[-^`{-~‘’“”]", "", text.lower()).replace(" ", "-") or "section"
-            )
+            slug = PUNCTUATION.sub("", text.lower()).replace(" ", "-") or "section"
             token.attrs["id"] = anchor = f"{slug}-{seen[slug]}" if seen[slug] else slug
             seen[slug] += 1
             contents += [(anchor, text)] if token.tag == "h2" else []
@@ -197,10 +199,9 @@ def anchor_headings(tokens: list[Token]) -> list[tuple[str, str]]:
 
 def summary_of(tokens: list[Token]) -> Markup:
     for wanted in SUMMARY_HEADINGS:
-        for place, token in enumerate(tokens[:-4]):
-            is_heading = (
-                token.type == "heading_open" and tokens[place + 1].content.lower() == wanted
-            )
-            if is_heading and tokens[place + 3].tag == "p" and not tokens[place + 3].hidden:
-                return to_html(tokens[place + 4 : place + 5])
+        for place in range(len(tokens) - 4):
+            opening, heading, _, below, paragraph = tokens[place : place + 5]
+            is_wanted = opening.type == "heading_open" and heading.content.lower() == wanted
+            if is_wanted and below.tag == "p" and not below.hidden:
+                return to_html([paragraph])
     return Markup()

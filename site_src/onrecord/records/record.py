@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 from onrecord.errors import InputError, suggestion
 from onrecord.records.document import Document, Field
@@ -42,8 +43,7 @@ class Record:
         return self.status not in RETIRED
 
 
-@dataclass(frozen=True)
-class Supersession:
+class Supersession(NamedTuple):
     old: str
     new: str
 
@@ -64,28 +64,17 @@ def linked_records(documents: dict[str, Document]) -> dict[str, Record]:
         return stated[link.new] in ONCE_ACCEPTED
 
     effective = set(filter(has_taken_effect, links))
-
-    def older(new: str, among: set[Supersession]) -> list[str]:
-        return [old for old in documents if Supersession(old, new) in among]
-
-    def newer(old: str, among: set[Supersession]) -> list[str]:
-        return [new for new in documents if Supersession(old, new) in among]
-
     records, pending = {}, links - effective
     for name, document in documents.items():
-        status = stated[name] or "proposed"
-        if newer(name, effective):
-            status = "superseded"
-        elif newer(name, pending) and status == "superseded":
-            status = "accepted"
-        records[name] = Record(
-            name,
-            document,
-            status,
-            supersedes=older(name, effective),
-            would_supersede=older(name, pending),
-            superseded_by=newer(name, effective) or newer(name, pending),
-        )
+        records[name] = record = Record(name, document, stated[name] or "proposed")
+        record.supersedes = [old for old in documents if (old, name) in effective]
+        record.would_supersede = [old for old in documents if (old, name) in pending]
+        successors = [new for new in documents if (name, new) in effective]
+        record.superseded_by = successors or [new for new in documents if (name, new) in pending]
+        if successors:
+            record.status = "superseded"
+        elif record.superseded_by and record.status == "superseded":
+            record.status = "accepted"
     refuse_circles(records)
     return records
 

@@ -28,31 +28,25 @@ def model_scripts(results: Results) -> dict[str, str | bytes]:
 
 def study_data(results: Results) -> dict[str, Any]:
     order = list(results.models)
+    models = [
+        {"name": name, "title": card.title, "address": model_address(order.index(name))}
+        for name in [*Summary(results).browser_models, "length"]
+        if (card := results.models.get(name)) and card.weights_json
+    ]
     return {
         "classes": results.target.classes,
         "positive": results.target.positive,
         "tokeniser": results.data.tokeniser,
         "shortest": int(np.quantile(results.rows.lengths, 0.01)),
-        "models": [
-            {
-                "name": name,
-                "title": results.models[name].title,
-                "address": model_address(order.index(name)),
-            }
-            for name in [*Summary(results).browser_models, "length"]
-            if name in order and results.models[name].weights_json
-        ],
+        "models": models,
     }
 
 
 def threshold_data(results: Results) -> dict[str, Any] | None:
     """The subject's rates at each threshold, for the explorer."""
     predictions, positive = results.predictions[results.subject], results.target.positive
-    if (
-        positive is None
-        or not predictions.output.probabilistic
-        or len(np.unique(predictions.truth)) < 2
-    ):
+    has_both_classes = len(np.unique(predictions.truth)) > 1
+    if positive is None or not predictions.output.probabilistic or not has_both_classes:
         return None
     is_positive, chances = predictions.forecasts(positive)
     own = results.figures.get(f"{results.subject}.threshold")
@@ -74,23 +68,14 @@ def threshold_data(results: Results) -> dict[str, Any] | None:
     }
 
 
-def excerpts(mistakes: list[Example]) -> list[dict[str, Any]]:
-    shown = []
-    for mistake in mistakes[:MISTAKES]:
-        sureness = "" if mistake.probability is None else f", at {percent(mistake.probability)}"
-        cut = (f"{text[:EXCERPT]}…" if len(text) > EXCERPT else text for text in mistake.texts)
-        heading = f"{quoted(mistake.label)} taken for {quoted(str(mistake.predicted))}{sureness}"
-        shown.append(
-            {
-                "heading": heading,
-                "text": "\n\n".join(cut),
-                "label": mistake.label,
-                "scopes": mistake.scopes,
-            }
-        )
-    return shown
+def excerpt(mistake: Example) -> dict[str, Any]:
+    sureness = "" if mistake.probability is None else f", at {percent(mistake.probability)}"
+    heading = f"{quoted(mistake.label)} taken for {quoted(str(mistake.predicted))}{sureness}"
+    text = "\n\n".join(f"{t[:EXCERPT]}…" if len(t) > EXCERPT else t for t in mistake.texts)
+    return {"heading": heading, "text": text, "label": mistake.label, "scopes": mistake.scopes}
 
 
 def mistakes_script(results: Results) -> str:
-    by_model = [[name, excerpts(mistakes)] for name, mistakes in results.mistakes.items()]
+    mistakes = results.mistakes
+    by_model = [[name, list(map(excerpt, mistakes[name][:MISTAKES]))] for name in mistakes]
     return f"onrecord.mistakes = new Map({json.dumps(by_model)});\n"

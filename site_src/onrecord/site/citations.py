@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from onrecord.cache import digest
 from onrecord.records.values import Cited, CitedCheck, Claim
-from onrecord.wording import counted
+from onrecord.wording import counted, upper_first
 
 METHODS = "~/methods/index.html"
 
@@ -21,7 +21,14 @@ def origin(cited: Cited) -> str:
     figure = cited.figure
     rows = f" On {counted(figure.n, 'row')}." if figure.n and figure.kind != "reported" else ""
     method = f"Undefined: {figure.method}" if figure.value is None else figure.method
-    return f"{figure.about}.{rows} {method[:1].upper()}{method[1:].rstrip('.')}."
+    return f"{figure.about}.{rows} {upper_first(method).rstrip('.')}."
+
+
+def link(style: str, address: str, origin: str, text: str, label: str = "") -> Markup:
+    """The page's script shows the origin to a reader who points at the link."""
+    aria = Markup(' aria-label="{}"').format(label) if label else ""
+    html = Markup('<a class="{}" href="{}" data-origin="{}"{}>{}</a>')
+    return html.format(style, address, origin, aria, text)
 
 
 @dataclass
@@ -34,34 +41,23 @@ class Citations:
         aside = cited.interval
         if cited.figure.value is None and not brief:
             aside = f"({cited.figure.method})"
-        if cited.figure.kind == "reported" or "unpaired" in cited.figure.method:
-            aside = (
-                f"{aside} {'reported' if cited.figure.kind == 'reported' else 'unpaired'}".strip()
-            )
-        rest = Markup(' <span class="interval">{}</span>').format(aside) if aside else ""
-        return Markup('<a class="figure" href="{}#{}" data-origin="{}">{}{}</a>').format(
-            METHODS, anchor(cited.id), origin(cited), cited.point, rest
-        )
+        if cited.figure.kind == "reported":
+            aside += " reported"
+        elif "unpaired" in cited.figure.method:
+            aside += " unpaired"
+        rest = Markup(' <span class="interval">{}</span>').format(aside.strip()) if aside else ""
+        return link("figure", f"{METHODS}#{anchor(cited.id)}", origin(cited), cited.point + rest)
 
     def claim(self, claim: Claim) -> Markup:
-        name, holds = f"claim-{digest(claim.source)[:8]}", claim.test.holds
+        name = f"claim-{digest(claim.source)[:8]}"
         self.claims[name] = claim
-        return Markup(
-            '<span class="claim{}">{}</span><a class="{}" href="{}#{}" data-origin="{}"{}>{}</a>'
-        ).format(
-            "" if holds else " lapsed",
-            claim.text,
-            "tested" if holds else "badge fail",
-            METHODS,
-            name,
-            f"Tested at every build: {claim.source}. Measured: {claim.test.evidence}.",
-            Markup(' aria-label="✓ tested claim"') if holds else "",
-            "✓" if holds else "no longer holds",
-        )
+        tested = f"Tested at every build: {claim.source}. Measured: {claim.test.evidence}."
+        if claim.test.holds:
+            mark = link("tested", f"{METHODS}#{name}", tested, "✓", "✓ tested claim")
+            return Markup('<span class="claim">{}</span>{}').format(claim.text, mark)
+        mark = link("badge fail", f"{METHODS}#{name}", tested, "no longer holds")
+        return Markup('<span class="claim lapsed">{}</span>{}').format(claim.text, mark)
 
     def check(self, check: CitedCheck) -> Markup:
-        return Markup(
-            '<a class="figure" href="~/evaluation/index.html#{}" data-origin="{}">{}</a>'
-        ).format(
-            check.name, f"{check.finding.title}: {check.finding.message}", check.finding.status
-        )
+        finding, address = check.finding, f"~/evaluation/index.html#{check.name}"
+        return link("figure", address, f"{finding.title}: {finding.message}", finding.status)

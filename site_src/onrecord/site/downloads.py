@@ -37,26 +37,15 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
 
 def table_csv(table: DisplayTable) -> str:
     """Unrounded numbers, with the ends of each interval in columns of their own."""
-    has_interval = [
-        any(isinstance(row[place], Cited) and row[place].interval for row in table.rows)  # type: ignore[union-attr]
-        for place in range(len(table.columns))
-    ]
-
-    def spread(cell: Cell, wide: bool) -> list[object]:
-        if not isinstance(cell, Cited):
-            return [cell, *[None] * (2 * wide)]
-        return [cell.figure.value, *[cell.figure.low, cell.figure.high] * wide]
-
-    header = [
-        column + end
-        for column, wide in zip(table.columns, has_interval, strict=True)
-        for end in ("", " low", " high")[: 3 if wide else 1]
-    ]
-    rows = [
-        [v for pair in zip(row, has_interval, strict=True) for v in spread(*pair)]
-        for row in table.rows
-    ]
-    return as_csv([header, *rows])
+    columns = []
+    for place, title in enumerate(table.columns):
+        cells = [row[place] for row in table.rows]
+        columns.append([title, *(c.figure.value if isinstance(c, Cited) else c for c in cells)])
+        if any(isinstance(cell, Cited) and cell.interval for cell in cells):
+            for end in ("low", "high"):
+                bounds = (getattr(c.figure, end) if isinstance(c, Cited) else None for c in cells)
+                columns.append([f"{title} {end}", *bounds])
+    return as_csv(zip(*columns, strict=True))
 
 
 def one_line(cell: Cell) -> str:
@@ -75,11 +64,8 @@ def table_latex(table: DisplayTable) -> str:
 
 def table_markdown(table: DisplayTable) -> str:
     def line(cells: Iterable[Cell]) -> str:
-        return (
-            "| "
-            + " | ".join(re.sub(r"([\\`*_\[\]<>|$&~{])", r"\\\1", one_line(c)) for c in cells)
-            + " |"
-        )
+        escaped = (re.sub(r"([\\`*_\[\]<>|$&~{])", r"\\\1", one_line(cell)) for cell in cells)
+        return f"| {' | '.join(escaped)} |"
 
     rule = "|---|" + "---:|" * (len(table.columns) - 1)
     return "\n".join([line(table.columns), rule, *map(line, table.rows), ""])

@@ -1,4 +1,4 @@
-"""Every file of the site, in memory. To add a page, add a template and a line to `PAGES`."""
+"""Every file of the site, in memory. To add a page, add a template and its name to `PAGES`."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from onrecord.glossary import PAGES
 from onrecord.records.document import Document
 from onrecord.records.figures import Figures
 from onrecord.records.language import Language
@@ -29,16 +30,6 @@ from onrecord.study.study import Study
 
 Files = dict[str, str | bytes]
 
-# Each page's address and its name in the menu. Methods lists what the others cite, so it is last.
-PAGES = {
-    "decisions": "Decisions",
-    "evaluation": "Evaluation",
-    "detector": "Detector",
-    "weights": "Weights",
-    "data": "Data",
-    "methods": "Methods",
-}
-
 
 @dataclass
 class Site:
@@ -57,20 +48,17 @@ class Site:
 
     @cached_property
     def env(self) -> jinja2.Environment:
-        env, figures, settings = (
-            environment(self.study, self.figures.cache),
-            self.figures,
-            self.study.settings,
-        )
+        figures = self.figures
+        env = environment(self.study, figures.cache)
         env.globals |= {
-            "settings": settings,
+            "settings": self.study.settings,
             "results": figures.results,
             "summary": Summary(figures.results),
             "outline": Outline(figures),
             "figures": figures,
             "citations": self.citations,
             "browser_data": browser_data,
-            "menu": PAGES,
+            "menu": {name: name.capitalize() for name in PAGES},
             "records": self.records,
             "command": reproducing_command(self.study, figures.results.data.reading),
             "headline": lambda: Markup(headline(figures, self.show)),
@@ -97,25 +85,15 @@ class Site:
                 return self.shown[repr(value)]
         return escape(value)
 
-    def prose(self, document: Document, record: Record | None = None) -> Prose:
-        writer = Writer(
-            document,
-            self.language,
-            self.links,
-            self.show,
-            self.problems,
-            self.study.settings.strict,
-        )
-        if record:
-            writer.in_force = record.in_force
-        prose = writer.write()
-        return prose._replace(
-            title=prose.title or escape(document.field("title") or document.path.stem)
-        )
+    def prose(self, document: Document, in_force: bool = True) -> Prose:
+        strict = self.study.settings.strict
+        return Writer(
+            document, self.language, self.links, self.show, self.problems, strict, in_force
+        ).write()
 
     @cached_property
     def documents(self) -> dict[str, Any]:
-        prose = {n: self.prose(record.document, record) for n, record in self.records.items()}
+        prose = {name: self.prose(r.document, r.in_force) for name, r in self.records.items()}
         introduction = self.prose(self.home) if self.home else None
         self.problems.stop_if_any()
         return {"prose": prose, "introduction": introduction}
@@ -142,24 +120,21 @@ class Site:
         return self.assets | self.exhibits.files | self.links.images | files
 
     def pages(self, context: dict[str, Any]) -> Files:
-        def page(template: str, address: str, section: str, **more: Any) -> tuple[str, str]:
-            root, applying = "../" * address.count("/"), self.records_about(section)
-            html = self.env.get_template(template).render(
-                context | more, section=section, root=root, applying=applying
-            )
-            return address, html.replace('="~/', f'="{root}')
+        files: Files = {}
 
-        return dict(
-            [
-                page("home.html", "index.html", "home"),
-                page("404.html", "404.html", "404"),
-                *(
-                    page("record.html", r.address, "decisions", record=r)
-                    for r in self.records.values()
-                ),
-                *(page(f"{name}.html", f"{name}/index.html", name) for name in PAGES),
-            ]
-        )
+        def add(template: str, address: str, section: str, **more: Any) -> None:
+            root = "../" * address.count("/")
+            more |= {"section": section, "root": root, "applying": self.records_about(section)}
+            html = self.env.get_template(template).render(context | more)
+            files[address] = html.replace('="~/', f'="{root}')
+
+        add("home.html", "index.html", "home")
+        add("404.html", "404.html", "404")
+        for record in self.records.values():
+            add("record.html", record.address, "decisions", record=record)
+        for name in PAGES:
+            add(f"{name}.html", f"{name}/index.html", name)
+        return files
 
     def records_about(self, section: str) -> list[Record]:
         return [
@@ -170,13 +145,6 @@ class Site:
         ]
 
     def examples_csv(self, examples: list[Example]) -> str:
-        header = [
-            "id",
-            "label",
-            "predicted",
-            "probability",
-            *self.figures.results.data.reading["text"],
-        ]
-        return as_csv(
-            [header, *([e.id, e.label, e.predicted, e.probability, *e.texts] for e in examples)]
-        )
+        text_columns = self.figures.results.data.reading["text"]
+        rows = ([e.id, e.label, e.predicted, e.probability, *e.texts] for e in examples)
+        return as_csv([["id", "label", "predicted", "probability", *text_columns], *rows])

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from filelock import FileLock
@@ -32,10 +32,7 @@ def taking_turns(local_copy: Destination) -> Iterator[None]:
 
 
 def publish(sites: Mapping[Destination, Mapping[str, str | bytes]]) -> list[str]:
-    """Every folder is written in full beside its destination before any is swapped in.
-
-    Returns any warnings.
-    """
+    """Write every folder beside its destination before any is swapped in. Returns warnings."""
     warnings: list[str] = []
     try:
         for destination, files in sites.items():
@@ -76,11 +73,11 @@ def last_manifest(folder: Path) -> Manifest:
 def stage(destination: Destination, site: Mapping[str, str | bytes]) -> list[str]:
     folder, last = destination.folder, last_manifest(destination.folder)
     files = {name: as_bytes(contents) for name, contents in site.items()}
-    worksheets = WORKSHEETS if destination.is_local else ()
     warnings = []
-    for name in worksheets:
+    for name in WORKSHEETS if destination.is_local else ():
         contents = files.pop(name)
-        free_name = next(n for n in numbered_names(name) if not last.is_in_the_way(n, contents))
+        names = chain([name], (f"{Path(name).stem}-{number}.csv" for number in count(2)))
+        free_name = next(n for n in names if not last.is_in_the_way(n, contents))
         files[free_name] = contents
         if free_name != name:
             warnings.append(
@@ -103,12 +100,6 @@ def stage(destination: Destination, site: Mapping[str, str | bytes]) -> list[str
 def as_bytes(contents: str | bytes) -> bytes:
     """A page may show a file's name, which need not be UTF-8."""
     return contents.encode(errors="replace") if isinstance(contents, str) else contents
-
-
-def numbered_names(name: str) -> Iterator[str]:
-    yield name
-    path = Path(name)
-    yield from (f"{path.stem}-{number}{path.suffix}" for number in count(2))
 
 
 def refuse_to_overwrite(last: Manifest, files: Mapping[str, bytes], is_local: bool) -> None:

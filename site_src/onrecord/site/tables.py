@@ -6,19 +6,23 @@ from itertools import combinations
 
 import numpy as np
 
+from onrecord.arrays import commonest_confusions
 from onrecord.errors import InputError, listed, suggestion
 from onrecord.glossary import COSTS
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
-from onrecord.results import Results, figure_id
+from onrecord.results import figure_id
 from onrecord.site.summary import Summary, verdict_words
 from onrecord.stats.curves import confusion
 from onrecord.stats.metrics import METRICS
+from onrecord.wording import upper_first
 
 Cell = Cited | str | int
 
 MATRIX_CLASSES = 10
 CONFUSED_PAIRS = 12
+PROBE = "one untuned linear model"
+LENGTH = {"median_length": "Median tokens"}
 
 
 @dataclass(frozen=True)
@@ -32,29 +36,27 @@ class DisplayTable:
 
 def heading(metric: str) -> str:
     terms = METRICS | COSTS
-    title = terms[metric].title if metric in terms else metric.replace("_", " ")
-    return title[0].upper() + title[1:]
+    return upper_first(terms[metric].title if metric in terms else metric.replace("_", " "))
 
 
 def model_names(figures: Figures, models: list[str] | str) -> list[str]:
     names = [figures.canonical(str(n)) for n in (models if isinstance(models, list) else [models])]
     for name in names:
         if name not in figures.results.predictions:
-            raise InputError(
-                f"There is no model {name}. {suggestion(name, figures.results.predictions)}"
-            )
+            hint = suggestion(name, figures.results.predictions)
+            raise InputError(f"There is no model {name}. {hint}")
     if not names:
         raise InputError("The list of models is empty.")
     return names
 
 
-@dataclass(frozen=True)
 class Tables:
-    _figures: Figures
+    def __init__(self, figures: Figures) -> None:
+        self._figures, self._results = figures, figures.results
 
-    @property
-    def _results(self) -> Results:
-        return self._figures.results
+    def _models(self, models: list[str] | None) -> list[str]:
+        ranked = Summary(self._results).ranked
+        return model_names(self._figures, ranked if models is None else models)
 
     def _metrics(self, metrics: list[str] | str | None, *extra: str) -> list[str]:
         if metrics is None:
@@ -81,10 +83,7 @@ class Tables:
     def models(
         self, models: list[str] | None = None, metrics: list[str] | None = None
     ) -> DisplayTable:
-        names = model_names(
-            self._figures, Summary(self._results).ranked if models is None else models
-        )
-        metrics = self._metrics(metrics, "accuracy", "auc")
+        names, metrics = self._models(models), self._metrics(metrics, "accuracy", "auc")
         rows = [self._row(self._results.predictions[name].title, name, metrics) for name in names]
         subject = self._results.subject
         caption = self._beside_means("Scores on the test rows, with 95% intervals.", metrics)
@@ -97,30 +96,23 @@ class Tables:
         self, models: list[str] | None = None, against: str | None = None, metric: str | None = None
     ) -> DisplayTable:
         """Every pair of the models, or each of them against one."""
-        names = model_names(
-            self._figures, Summary(self._results).ranked if models is None else models
-        )
-        metric, by_model = metric or self._results.metric, self._results.predictions
-        other = self._model(against)[0] if against else None
-        pairs = (
-            [(name, other) for name in names if name != other] if other else combinations(names, 2)
-        )
+        names, metric = self._models(models), metric or self._results.metric
+        pairs, whom = list(combinations(names, 2)), "the first model minus the second"
+        if against:
+            other, title = self._model(against)
+            pairs = [(name, other) for name in names if name != other]
+            whom = f"each model minus {title}"
         rows: list[list[Cell]] = []
         for a, b in pairs:
             gap = self._figures.difference(*(self._figures[f"{name}.{metric}"] for name in (a, b)))
             words = verdict_words(gap.verdict, metric) if gap.verdict else "undefined"
-            rows.append([by_model[a].title, *([] if other else [by_model[b].title]), gap, words])
-        whom = (
-            f"each model minus {by_model[other].title}"
-            if other
-            else "the first model minus the second"
-        )
+            titles = [
+                self._results.predictions[name].title for name in ([a] if against else [a, b])
+            ]
+            rows.append([*titles, gap, words])
         caption = f"{heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
-        return DisplayTable(
-            self._beside_means(caption, [metric]),
-            ["Model", *([] if other else ["Against"]), "Difference", "Verdict"],
-            rows,
-        )
+        columns = ["Model", *([] if against else ["Against"]), "Difference", "Verdict"]
+        return DisplayTable(self._beside_means(caption, [metric]), columns, rows)
 
     def classes(self, model: str = "subject") -> DisplayTable:
         (name, title), metrics = self._model(model), ["precision", "recall", "f1"]
@@ -128,9 +120,8 @@ class Tables:
         for label in self._results.target.classes:
             cells = self._row(label, figure_id(name, "label", label), metrics)
             rows.append([*cells, self._figures[figure_id("data", "label", label, "test_rows")]])
-        return DisplayTable(
-            f"{title}, class by class.", ["Class", *map(heading, metrics), "Test rows"], rows
-        )
+        columns = ["Class", *map(heading, metrics), "Test rows"]
+        return DisplayTable(f"{title}, class by class.", columns, rows)
 
     def confusion(self, model: str = "subject") -> DisplayTable:
         """The whole matrix, or with many classes its commonest confusions."""
@@ -140,31 +131,22 @@ class Tables:
             raise InputError(f"{name} gives scores but no labels, so it has no confusion table.")
         counts = confusion(predictions.truth, predictions.output.predicted, len(classes))
         if len(classes) <= MATRIX_CLASSES:
-            rows: list[list[Cell]] = [
-                [c, *row] for c, row in zip(classes, counts.tolist(), strict=True)
-            ]
+            rows = [[label, *row] for label, row in zip(classes, counts.tolist(), strict=True)]
             caption = f"{title}: rows are the true class, columns the class it gave."
             return DisplayTable(caption, ["True class", *classes], rows, is_matrix=True)
-        np.fill_diagonal(counts, 0)
-        cells = np.argsort(-counts, axis=None, kind="stable")[:CONFUSED_PAIRS]
-        pairs = [divmod(int(cell), len(classes)) for cell in cells]
-        rows = [[classes[a], classes[b], int(counts[a, b])] for a, b in pairs if counts[a, b]]
-        return DisplayTable(
-            f"{title}: its commonest confusions.", ["True class", "Taken for", "Texts"], rows
-        )
+        pairs = commonest_confusions(counts, CONFUSED_PAIRS)
+        rows = [[classes[true], classes[given], int(counts[true, given])] for true, given in pairs]
+        caption = f"{title}: its commonest confusions."
+        return DisplayTable(caption, ["True class", "Taken for", "Texts"], rows)
 
     def _scopes(self, column: str | None) -> dict[str, str]:
-        scopes = self._results.scopes
-        found = {
-            k: s.value
-            for k, s in scopes.items()
-            if s.column == column or (s.is_domain and not column)
-        }
+        """The values of a column or, with no column, the domains."""
+        scopes = self._results.scopes.items()
+        found = {k: s.value for k, s in scopes if (s.column == column if column else s.is_domain)}
         if not found:
-            columns = listed(dict.fromkeys(scope.column for scope in scopes.values())) or "none"
-            raise InputError(
-                f"The study has no {column or 'domain'} to go by. Its columns: {columns}."
-            )
+            columns = listed(dict.fromkeys(scope.column for _, scope in scopes)) or "none"
+            wanted = column or "domain"
+            raise InputError(f"The study has no {wanted} to go by. Its columns: {columns}.")
         return found
 
     def slices(
@@ -187,9 +169,7 @@ class Tables:
         return DisplayTable(caption, [scope.column, *map(heading, metrics), "Test rows"], rows)
 
     def domains(self, models: list[str] | None = None, metric: str | None = None) -> DisplayTable:
-        names = model_names(
-            self._figures, Summary(self._results).ranked if models is None else models
-        )
+        names = self._models(models)
         metric, scopes = metric or self._results.metric, self._scopes(None)
         ids = [f"{key[1:]}.{metric}" for key in scopes]
         rows = [self._row(self._results.predictions[name].title, name, ids) for name in names]
@@ -197,23 +177,17 @@ class Tables:
         return DisplayTable(caption, ["Model", *scopes.values()], rows)
 
     def transfer(self, metric: str = "auc") -> DisplayTable:
-        scopes = self._scopes(None)
-        names = {value: figure_id("transfer", value) for value in scopes.values()}
-        ids = [f"{key[1:]}.{metric}" for key in scopes if f"probe{key}.{metric}" in self._figures]
-        rows = [
-            self._row(v, name, ids)
-            for v, name in names.items()
-            if name in self._results.predictions
-        ]
-        tested = [
-            f"Tested on {v}" for key, v in scopes.items() if f"probe{key}.{metric}" in self._figures
-        ]
-        caption = (
-            f"{heading(metric)} of one untuned linear model, by where it was trained and tested."
-        )
-        return DisplayTable(
-            caption, ["Trained on", *tested], [*rows, self._row("all domains", "probe", ids)]
-        )
+        domains = self._scopes(None)
+        tested = [key for key in domains if f"probe{key}.{metric}" in self._figures]
+        ids = [f"{key[1:]}.{metric}" for key in tested]
+        rows = []
+        for domain in domains.values():
+            if (name := figure_id("transfer", domain)) in self._results.predictions:
+                rows.append(self._row(domain, name, ids))
+        rows.append(self._row("all domains", "probe", ids))
+        caption = f"{heading(metric)} of {PROBE}, by where it was trained and tested."
+        columns = ["Trained on", *(f"Tested on {domains[key]}" for key in tested)]
+        return DisplayTable(caption, columns, rows)
 
     def unseen(self, column: str, metric: str = "auc") -> DisplayTable:
         rows: list[list[Cell]] = []
@@ -221,10 +195,7 @@ class Tables:
             if (id := figure_id("unseen", column, value, metric)) in self._figures:
                 unseen, seen = self._figures[id], self._figures[f"probe{key}.{metric}"]
                 rows.append([value, seen, unseen, self._figures.difference(unseen, seen)])
-        caption = (
-            f"{heading(metric)} of one untuned linear model on each {column}, trained with "
-            "and without it."
-        )
+        caption = f"{heading(metric)} of {PROBE} on each {column}, trained with and without it."
         return DisplayTable(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
 
     def leak(self, metric: str = "balanced_accuracy") -> DisplayTable:
@@ -235,10 +206,9 @@ class Tables:
         }
         ids = [f"apparent.{metric}", f"true.{metric}"]
         rows = [self._row(title, f"leak.{way}", ids) for way, title in ways.items()]
-        caption = f"{heading(metric)} of one untuned linear model, as it appears and as it is."
-        return DisplayTable(
-            caption, ["Order of work", "On its own test rows", "On untouched rows"], rows
-        )
+        caption = f"{heading(metric)} of {PROBE}, as it appears and as it is."
+        columns = ["Order of work", "On its own test rows", "On untouched rows"]
+        return DisplayTable(caption, columns, rows)
 
     def _parts(self) -> dict[str, str]:
         """The headings of the counts that add up to a number of rows."""
@@ -247,18 +217,13 @@ class Tables:
         return parts | {"dropped_rows": "Dropped"} if any_dropped else parts
 
     def labels(self) -> DisplayTable:
-        facts = {
-            "rows": "Rows",
-            "share": "Share",
-            **self._parts(),
-            "median_length": "Median tokens",
-        }
+        facts = {"rows": "Rows", "share": "Share"} | self._parts() | LENGTH
         classes = self._results.target.classes
         rows = [self._row(c, figure_id("data", "label", c), list(facts)) for c in classes]
         return DisplayTable("The rows in use, by class.", ["Class", *facts.values()], rows)
 
     def scopes(self) -> DisplayTable:
-        facts = {"rows": "Rows", **self._parts(), "median_length": "Median tokens"}
+        facts = {"rows": "Rows"} | self._parts() | LENGTH
         rows = [
             self._row(f"{scope.column}: {scope.value}", f"data{key}", list(facts))
             for key, scope in self._results.scopes.items()

@@ -39,11 +39,10 @@ def template_folders(study: Study) -> list[Path]:
 
 
 def environment(study: Study, cache: Cache) -> jinja2.Environment:
+    overridable = jinja2.FileSystemLoader(template_folders(study), "utf-8-sig")
     ours = jinja2.PrefixLoader({"onrecord": jinja2.FileSystemLoader(BUILT_IN)})
     env = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(
-            [jinja2.FileSystemLoader(template_folders(study), "utf-8-sig"), ours]
-        ),
+        loader=jinja2.ChoiceLoader([overridable, ours]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -52,7 +51,7 @@ def environment(study: Study, cache: Cache) -> jinja2.Environment:
     )
     env.filters |= {"counted": wording.counted, "joined": wording.joined, "quoted": wording.quoted}
     env.filters |= {"percent": wording.percent, "anchor": anchor, "origin": origin}
-    env.filters |= {"page_address": page_address, "upper_first": lambda s: s[:1].upper() + s[1:]}
+    env.filters |= {"page_address": page_address, "upper_first": wording.upper_first}
     env.globals |= {"metrics": METRICS, "costs": glossary.COSTS, "id": figure_id}
     return env
 
@@ -73,11 +72,7 @@ def blaming_templates(study: Study) -> Iterator[None]:
         yield
     except Exception as error:
         own = study.own("templates")
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if own and Path(frame.filename).resolve().is_relative_to(own.resolve())
-        ]
-        if not frames:
-            raise
-        raise InputError(f"{frames[-1].filename}:{frames[-1].lineno}: {error}") from error
+        for frame in reversed(traceback.extract_tb(error.__traceback__)):
+            if own and Path(frame.filename).resolve().is_relative_to(own.resolve()):
+                raise InputError(f"{frame.filename}:{frame.lineno}: {error}") from error
+        raise

@@ -83,16 +83,15 @@ def count_characters(tokens: Tokens, order: int) -> Counts:
     distinct = grams.unique().sort()
     columns = grams.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
     row_starts = offsets_of(per_word).astype(np.int32)
-    table = sparse.csr_array(
-        (np.ones(len(columns), np.int32), columns, row_starts), (len(padded), len(distinct))
-    )
+    parts = (np.ones(len(columns), np.int32), columns, row_starts)
+    table = sparse.csr_array(parts, shape=(len(padded), len(distinct)))
     matrix = count_tokens(tokens) @ table
     matrix.sort_indices()
     return Counts(matrix, string_keys(distinct), distinct.gather)
 
 
 def count_pair(tokens: Tokens, texts_with_it: int) -> Counts:
-    """The tokens that occur in exactly one (`holders` = 1) or in both of a row's two texts."""
+    """The tokens that occur in exactly one, or in both, of a row's two texts."""
     present = (count_tokens(tokens.separately()) > 0).astype(np.int16)
     matrix = (present[::2] + present[1::2] == texts_with_it).astype(np.int16)
     prefix = "both: " if texts_with_it == 2 else "one: "

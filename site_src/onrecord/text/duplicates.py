@@ -77,11 +77,11 @@ def may_have_a_match(tokens: Tokens) -> Mask:
         slots = np.sort(blocks[-1][0])
         times_seen[slots] = np.minimum(times_seen[slots] + 1, 2)
         times_seen[slots[1:][slots[1:] == slots[:-1]]] = 2
-    shared = (
-        np.diff(offsets_of(times_seen[s] >> 1)[offsets_of(n)]) >= JACCARD * n - 1e-9
-        for s, n in blocks
-    )
-    return np.concatenate(list(shared))
+    enough = []
+    for slots, counts in blocks:
+        shared = np.diff(offsets_of(times_seen[slots] >> 1)[offsets_of(counts)])
+        enough.append(shared >= JACCARD * counts - 1e-9)
+    return np.concatenate(enough)
 
 
 def signatures(tokens: Tokens) -> Ints:

@@ -1,7 +1,5 @@
 """Numbers that describe a text without naming its words."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -64,8 +62,4 @@ def shared_shares(name: str, matrix: sparse.csr_array) -> dict[str, Floats]:
     }
 
 
-MEASURES: dict[str, Callable[[Texts], dict[str, Floats]]] = {
-    "length": length,
-    "surface": surface,
-    "overlap": overlap,
-}
+MEASURES = {"length": length, "surface": surface, "overlap": overlap}

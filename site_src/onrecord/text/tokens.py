@@ -95,23 +95,17 @@ def string_keys(strings: pl.Series) -> Keys:
 def normalised(column: pl.Series, form: Literal["NFC", "NFKC"]) -> pl.Series:
     """ASCII is already normal, and normalising is slow."""
     others = (column.str.len_bytes() != column.str.len_chars()).arg_true()
-    return (
-        column.clone().scatter(others, column[others].str.normalize(form))
-        if len(others)
-        else column
-    )
+    if not len(others):
+        return column
+    return column.clone().scatter(others, column[others].str.normalize(form))
 
 
 def token_lists(texts: pl.Series, kind: str) -> pl.LazyFrame:
     text = pl.first().str.to_lowercase()
     for pattern, replacement in RULES[kind]["replace"]:
         text = text.str.replace_all(pattern, replacement)
-    return (
-        normalised(texts, "NFKC")
-        .to_frame()
-        .lazy()
-        .select(text.str.extract_all(RULES[kind]["token"]))
-    )
+    tokens = text.str.extract_all(RULES[kind]["token"])
+    return normalised(texts, "NFKC").to_frame().lazy().select(tokens)
 
 
 def tokenise(texts: pl.DataFrame, kind: str) -> Tokens:
@@ -123,12 +117,10 @@ def tokenise(texts: pl.DataFrame, kind: str) -> Tokens:
         token_lists(flat[start:end], kind).cast(pl.List(pl.Categorical(categories)))
         for start, end in pairwise(edges)
     )
-    lists = pl.concat(coded, rechunk=False).to_series()
+    lengths = pl.concat(coded, rechunk=False).to_series().list.len().to_numpy()
     vocabulary = categories.to_series().fill_null("").str.replace_many(PLACEHOLDERS)
     # Threads number the categories in any order. Sorting by key makes every later sum repeatable.
     keys, first, place = np.unique(string_keys(vocabulary), return_index=True, return_inverse=True)
     codes = (block.to_series().explode().drop_nulls().to_physical().to_numpy() for block in coded)
     ids = np.concatenate([place.astype(np.int32)[block] for block in codes])
-    return Tokens(
-        ids, offsets_of(lists.list.len().to_numpy()), texts.width, vocabulary[first], keys
-    )
+    return Tokens(ids, offsets_of(lengths), texts.width, vocabulary[first], keys)

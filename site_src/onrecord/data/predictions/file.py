@@ -17,6 +17,7 @@ from onrecord.data.row_ids import checked_ids
 from onrecord.errors import InputError, listed
 from onrecord.study.settings import Label, Section
 from onrecord.study.study import Study, parse_section
+from onrecord.target import Target
 from onrecord.wording import counted
 
 
@@ -47,7 +48,12 @@ class PredictionsFile:
     dataset: Dataset
     test: Ints
     classes: dict[str, int]  # each name that the file may use for a class, and the class's place
+    positive_is_declared: bool
     notes: list[str] = field(default_factory=list)  # how it was read, for the terminal and the site
+
+    @property
+    def target(self) -> Target:
+        return self.dataset.target
 
     @property
     def truth(self) -> Ints:
@@ -75,20 +81,18 @@ def open_predictions(study: Study, name: str, dataset: Dataset, test: Ints) -> P
     table, id_column = read_table(study, name)
     table.frame = table.frame[match_rows(table, id_column, dataset, test, options, section)]
     refuse_moved_texts(table, dataset, test)
-    classes = class_places(dataset, options, section)
-    return PredictionsFile(table, id_column, options, section, dataset, test, classes)
-
-
-def class_places(dataset: Dataset, options: Options, section: str) -> dict[str, int]:
-    places = {label_key(label): place for place, label in enumerate(dataset.target.classes)}
-    mapped = {}
+    classes = {label_key(label): place for place, label in enumerate(dataset.target.classes)}
     for theirs, ours in options.labels.items():
-        if label_key(ours) not in places:
-            raise InputError(
-                f"{section} labels: {ours!r} is not in {listed(dataset.target.classes)}."
-            )
-        mapped[label_key(theirs)] = places[label_key(ours)]
-    return places | mapped
+        classes[label_key(theirs)] = class_place(ours, dataset.target, f"{section} labels")
+    is_declared = study.settings.data.positive is not None
+    return PredictionsFile(table, id_column, options, section, dataset, test, classes, is_declared)
+
+
+def class_place(label: str, target: Target, option: str) -> int:
+    keys = list(map(label_key, target.classes))
+    if label_key(label) not in keys:
+        raise InputError(f"{option}: {label!r} is not in {listed(target.classes)}.")
+    return keys.index(label_key(label))
 
 
 def match_rows(

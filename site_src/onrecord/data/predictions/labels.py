@@ -29,30 +29,33 @@ def find_label_column(file: PredictionsFile) -> str | None:
     return named[0] if named else table.find("label")
 
 
-def read_labels(file: PredictionsFile, column: str) -> Ints:
+def read_labels(file: PredictionsFile) -> Ints | None:
+    if not (column := find_label_column(file)):
+        return None
     labels = file.table.frame[column].to_list()
     places = {label: file.classes.get(label_key(label), -1) for label in set(labels)}
     predicted = np.array([places[label] for label in labels])
     if len(unknown := np.flatnonzero(predicted < 0)):
-        strays, classes = sorted({labels[row] for row in unknown}), file.dataset.target.classes
+        strays, classes = sorted({labels[row] for row in unknown}), file.target.classes
         raise InputError(
             f"{file.table.place(int(unknown[0]))}: {labels[unknown[0]]!r} is not one of the "
             f"classes {listed(classes)}. In all, {counted(len(unknown), 'row')} say "
             f"{listed(strays)}. Map each to a class under {file.section}, as in "
             f"labels = {{ {json.dumps(strays[0][:60])} = {json.dumps(classes[0])} }}."
         )
+    refuse_truth_beside_labels(file, column, predicted)
     return predicted
 
 
-def may_be_truth(file: PredictionsFile, column: str) -> bool:
+def may_be_truth(file: PredictionsFile) -> bool:
     """Only `label` is a name for true and predicted labels alike."""
-    return column == file.table.find("label") and not file.options.label_column
+    return not file.options.label_column and find_label_column(file) == file.table.find("label")
 
 
 def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints) -> None:
     """Labels that are all right, beside worse ones, may be the truth left in by mistake."""
     accuracy = float(np.mean(labels == file.truth))
-    if accuracy < NEARLY_ALL:
+    if accuracy < NEARLY_ALL or not may_be_truth(file):
         return
     # Short of perfection, a column is a rival only if it is itself well above guessing.
     guessing = np.bincount(file.truth).max() / len(labels)
@@ -65,28 +68,25 @@ def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints)
         and least <= best_accuracy(other, file.truth) < accuracy
     ]
     if rivals:
-        raise copied_truth(file, column, accuracy, listed(rivals))
+        raise copied_truth(file, accuracy, listed(rivals))
 
 
-def refuse_truth_beside_scores(
-    file: PredictionsFile, column: str, labels: Ints, scores: Floats
-) -> None:
+def refuse_truth_beside_scores(file: PredictionsFile, labels: Ints, scores: Floats) -> None:
     """A model that gets every label right has scores that agree with those labels."""
-    if not np.array_equal(labels, file.truth) or np.array_equal(scores.argmax(axis=1), labels):
+    is_suspect = may_be_truth(file) and np.array_equal(labels, file.truth)
+    if not is_suspect or np.array_equal(scores.argmax(axis=1), labels):
         return
     for label in np.unique(labels):
         if scores[labels == label, label].min() < scores[labels != label, label].max():
-            raise copied_truth(file, column, 1, "its scores")
+            raise copied_truth(file, 1, "its scores")
 
 
 def could_hold_labels(file: PredictionsFile, column: pl.Series) -> bool:
-    dataset = file.dataset
-    if column.name in dataset.texts.others.columns and column.str.strip_chars().equals(
-        dataset.texts.others[column.name][file.test]
-    ):
+    ours = file.dataset.texts.others.get_column(column.name, default=None)
+    if ours is not None and column.str.strip_chars().equals(ours[file.test]):
         return False  # it came along from the data
     values = column.unique()
-    if len(values) > len(dataset.target.classes) + OTHER_ANSWERS:
+    if len(values) > len(file.target.classes) + OTHER_ANSWERS:
         return False
     if values.str.contains(r"^[-+]?\d*\.\d*[1-9]").any():
         return False  # fractions are scores
@@ -100,7 +100,8 @@ def best_accuracy(column: pl.Series, truth: Ints) -> float:
     return float(hits / len(truth))
 
 
-def copied_truth(file: PredictionsFile, column: str, accuracy: float, rivals: str) -> InputError:
+def copied_truth(file: PredictionsFile, accuracy: float, rivals: str) -> InputError:
+    column = file.table.find("label")
     return InputError(
         f"{file.table.name}: column {column!r} matches the truth in {percent(accuracy)} of the "
         f"rows, unlike {rivals}, so it may hold the true labels and not the model's. Remove the "

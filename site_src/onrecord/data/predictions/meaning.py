@@ -10,15 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from onrecord.arrays import Floats, Ints
-from onrecord.data.labels import label_key
-from onrecord.data.predictions.file import PredictionsFile
-from onrecord.data.predictions.scores import Scores, are_probabilities, for_one_class
-from onrecord.errors import InputError, listed
+from onrecord.data.predictions.file import PredictionsFile, class_place
+from onrecord.data.predictions.labels import copied_truth, may_be_truth
+from onrecord.data.predictions.scores import Scores, are_probabilities, for_one_class, read_numbers
+from onrecord.errors import InputError
 from onrecord.stats.ranking import auc
 from onrecord.stats.scoring import estimate
 from onrecord.stats.values import Output
 from onrecord.wording import decimals, quoted
 
+SCORE_COLUMNS = (
+    *("score", "probability", "prob", "proba", "confidence"),
+    *("logprob", "log_prob", "log_probability", "logit"),
+)
 USUALLY = 0.9  # of confidences are a half or more; rounding or a third label lowers a few
 FOLLOWS = 0.95  # AUC of a score against the labels that were made from it, bar a few overrides
 
@@ -28,20 +32,39 @@ class Meaning(NamedTuple):
     evidence: str
 
 
-def declared_meaning(file: PredictionsFile, labels: Ints | None) -> Meaning | None:
-    options, classes = file.options, file.dataset.target.classes
+def read_lone_score(file: PredictionsFile, labels: Ints | None) -> tuple[Scores | None, int | None]:
+    """The scores in a column whose name gives no class, and the class that they are for."""
+    column = next(filter(None, map(file.table.find, SCORE_COLUMNS)), None)
+    if file.options.score_column:
+        column = file.table.column(file.options.score_column, "score_column")
+    if column and file.target.positive is not None:
+        numbers = read_numbers(file, column)
+        meaning = find_meaning(file, column, numbers, labels)
+        return scores_with(file, column, numbers, labels, meaning), meaning.place
+    if column:
+        file.notes.append(
+            f"Its column {quoted(column)} was not used: one number cannot rank a text for each of "
+            f"{len(file.target.classes)} classes, so figures that need scores are undefined."
+        )
+    return None, None
+
+
+def find_meaning(
+    file: PredictionsFile, column: str, numbers: Floats, labels: Ints | None
+) -> Meaning:
+    options, section = file.options, file.section
     if options.score_is_confidence:
         if labels is None:
-            raise InputError(f"{file.section}: `score_is_confidence` needs a column of labels.")
+            raise InputError(f"{section}: `score_is_confidence` needs a column of labels.")
         return Meaning(None, "as the study declares")
-    if options.score_for is None:
-        return None
-    places = [label_key(label) for label in classes]
-    if label_key(options.score_for) not in places:
-        raise InputError(
-            f"{file.section} score_for: {options.score_for!r} is not in {listed(classes)}."
-        )
-    return Meaning(places.index(label_key(options.score_for)), "as the study declares")
+    if options.score_for is not None:
+        place = class_place(options.score_for, file.target, f"{section} score_for")
+        return Meaning(place, "as the study declares")
+    if labels is not None and (meaning := meaning_from_labels(file, column, numbers, labels)):
+        return meaning
+    if not file.positive_is_declared:
+        refuse_backwards_score(file, column, numbers)
+    return Meaning(file.target.positive, "the positive class")
 
 
 def as_confidence(numbers: Floats) -> Floats | None:
@@ -73,23 +96,22 @@ def meaning_from_labels(
         return Meaning(1 - int(labels[0]), shown) if is_low else None
 
     higher = int(auc(labels == 1, numbers).value > 0.5)  # the label that goes with high scores
+    label = file.target.classes[higher]
     above, below = numbers[labels == higher], numbers[labels != higher]
     is_cut = above.min() >= below.max() and numbers.min() < numbers.max()
     if is_cut and confidence is not None and confidence.min() >= 0.5:
-        cause = (
-            f"{column!r} could be the score for {file.dataset.target.classes[higher]!r} or the "
-            "confidence in each row's label"
-        )
-        raise unclear(file, cause, higher)
+        cause = f"{column!r} could be the score for {label!r} or the confidence in each row's label"
+        raise unclear(file, cause, labels, label)
     if is_confidence and not is_cut:
         return Meaning(None, shown)
     if is_cut or auc(labels == higher, numbers).value >= FOLLOWS:
         return Meaning(higher, shown)
-    raise unclear(file, f"the labels do not follow from {column!r}", higher)
+    raise unclear(file, f"the labels do not follow from {column!r}", labels, label)
 
 
-def unclear(file: PredictionsFile, cause: str, place: int) -> InputError:
-    label = file.dataset.target.classes[place]
+def unclear(file: PredictionsFile, cause: str, labels: Ints, label: str) -> InputError:
+    if may_be_truth(file) and np.array_equal(labels, file.truth):
+        return copied_truth(file, 1, "its scores")
     return InputError(
         f"{file.table.name}: {cause}, so its meaning is unclear. If it is one class's score, put "
         f"the class in the column's name, as in `p_{label}`, or declare `score_for = "
@@ -98,14 +120,13 @@ def unclear(file: PredictionsFile, cause: str, place: int) -> InputError:
     )
 
 
-def positive_by_default(file: PredictionsFile, column: str, numbers: Floats) -> Meaning:
-    """Nobody chose this class, so a score that runs backwards is probably the other one's."""
-    dataset, positive = file.dataset, file.dataset.target.positive
-    assert positive is not None
-    sample = dataset.sample(file.test)
-    found = estimate("auc", sample, Output(None, *for_one_class(numbers, positive)))
+def refuse_backwards_score(file: PredictionsFile, column: str, numbers: Floats) -> None:
+    """Nobody chose the positive class, so a score that runs backwards is probably the other's."""
+    assert file.target.positive is not None
+    output = Output(None, *for_one_class(numbers, file.target.positive))
+    found = estimate("auc", file.dataset.sample(file.test), output)
     if found.value is not None and found.high is not None and found.high < 0.5:
-        ours, other = dataset.target.classes[positive], dataset.target.classes[1 - positive]
+        ours, other = file.target.positive_label, file.target.negative_label
         raise InputError(
             f"{file.table.name}: nothing says which class {column!r} is for, and as the score for "
             f"{ours!r} it runs backwards, with AUC {decimals(found.value)}. If a higher score "
@@ -113,7 +134,6 @@ def positive_by_default(file: PredictionsFile, column: str, numbers: Floats) -> 
             f"{json.dumps(other)}` under {file.section}. If it means {ours!r}, say so in the "
             "same way."
         )
-    return Meaning(positive, "the positive class")
 
 
 def scores_with(
@@ -121,7 +141,7 @@ def scores_with(
 ) -> Scores:
     opening = f"Its column {quoted(column)} was read as the"
     if meaning.place is not None:
-        label = quoted(file.dataset.target.classes[meaning.place])
+        label = quoted(file.target.classes[meaning.place])
         file.notes.append(f"{opening} score for {label}, {meaning.evidence}.")
         return for_one_class(numbers, meaning.place)
     assert labels is not None

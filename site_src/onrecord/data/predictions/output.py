@@ -2,33 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from onrecord.arrays import Floats, Ints
+from onrecord.arrays import Ints
 from onrecord.data.dataset import Dataset
 from onrecord.data.predictions.file import PredictionsFile, open_predictions
-from onrecord.data.predictions.labels import (
-    copied_truth,
-    find_label_column,
-    may_be_truth,
-    read_labels,
-    refuse_truth_beside_labels,
-    refuse_truth_beside_scores,
-)
-from onrecord.data.predictions.meaning import (
-    Meaning,
-    declared_meaning,
-    meaning_from_labels,
-    positive_by_default,
-    scores_with,
-)
-from onrecord.data.predictions.scores import (
-    Scores,
-    find_class_columns,
-    find_score_column,
-    read_class_columns,
-    read_numbers,
-)
+from onrecord.data.predictions.labels import read_labels, refuse_truth_beside_scores
+from onrecord.data.predictions.meaning import read_lone_score
+from onrecord.data.predictions.scores import Scores, find_class_columns, read_class_columns
 from onrecord.errors import InputError, listed
 from onrecord.stats.values import Output
 from onrecord.study.study import Study
@@ -44,32 +23,14 @@ class FileOutput(NamedTuple):
 
 def read_output(study: Study, name: str, dataset: Dataset, test: Ints) -> FileOutput:
     file = open_predictions(study, name, dataset, test)
-    label_column = find_label_column(file)
-    labels = read_labels(file, label_column) if label_column else None
-    suspect = label_column if label_column and may_be_truth(file, label_column) else None
-    if suspect and labels is not None:
-        refuse_truth_beside_labels(file, suspect, labels)
-
-    scores, scored_class = None, dataset.target.positive
-    class_columns, score_column = find_class_columns(file), find_score_column(file)
-    if class_columns:
-        scores = read_class_columns(file, class_columns)
-    elif score_column and dataset.target.positive is not None:
-        numbers = read_numbers(file, score_column)
-        is_declared = study.settings.data.positive is not None
-        meaning = find_meaning(file, score_column, numbers, labels, is_declared, suspect)
-        scores = scores_with(file, score_column, numbers, labels, meaning)
-        scored_class = meaning.place
-    elif score_column:
-        file.notes.append(
-            f"Its column {quoted(score_column)} was not used: one number cannot rank a text for "
-            f"each of {len(dataset.target.classes)} classes, so figures that need scores are "
-            "undefined."
-        )
+    labels = read_labels(file)
+    scores: Scores | None
+    if class_columns := find_class_columns(file):
+        scores, scored_class = read_class_columns(file, class_columns), dataset.target.positive
+    else:
+        scores, scored_class = read_lone_score(file, labels)
 
     if labels is not None:
-        if suspect and scores:
-            refuse_truth_beside_scores(file, suspect, labels, scores.by_class)
         return with_own_labels(file, labels, scores)
     if scores is None:
         lone_score = ", `score`" if dataset.target.positive is not None else ""
@@ -84,32 +45,9 @@ def read_output(study: Study, name: str, dataset: Dataset, test: Ints) -> FileOu
     return cut_at_threshold(file, scores, scored_class)
 
 
-def find_meaning(
-    file: PredictionsFile,
-    column: str,
-    numbers: Floats,
-    labels: Ints | None,
-    positive_is_declared: bool,
-    suspect: str | None,
-) -> Meaning:
-    """`suspect` is the column of labels, if by its name it could as well be the truth."""
-    if meaning := declared_meaning(file, labels):
-        return meaning
-    if labels is not None:
-        try:
-            meaning = meaning_from_labels(file, column, numbers, labels)
-        except InputError as question:
-            if suspect and np.array_equal(labels, file.truth):
-                raise copied_truth(file, suspect, 1, "its scores") from question
-            raise
-    if meaning:
-        return meaning
-    if positive_is_declared:
-        return Meaning(file.dataset.target.positive, "the positive class")
-    return positive_by_default(file, column, numbers)
-
-
 def with_own_labels(file: PredictionsFile, labels: Ints, scores: Scores | None) -> FileOutput:
+    if scores:
+        refuse_truth_beside_scores(file, labels, scores.by_class)
     if file.options.threshold is not None:
         file.notes.append("Its labels are used as given, so the declared threshold is not.")
     output = Output(labels, *scores) if scores else Output(labels, None, False)

@@ -11,10 +11,6 @@ from onrecord.data.labels import label_key
 from onrecord.data.predictions.file import PredictionsFile
 from onrecord.errors import InputError, listed
 
-SCORE_COLUMNS = (
-    *("score", "probability", "prob", "proba", "confidence"),
-    *("logprob", "log_prob", "log_probability", "logit"),
-)
 CLASS_COLUMN = re.compile(r"(p|prob|proba|probability|score|logit)_(.+)", re.IGNORECASE)
 ROUNDING = 0.005  # of a probability written to two places
 
@@ -31,13 +27,6 @@ def read_numbers(file: PredictionsFile, column: str) -> Floats:
         row = int(bad[0])
         raise InputError(f"{file.table.place(row)}: {column} is {typed[row]!r}, not a number.")
     return numbers
-
-
-def find_score_column(file: PredictionsFile) -> str | None:
-    """The one column of scores whose name does not say which class it is for."""
-    if file.options.score_column:
-        return file.table.column(file.options.score_column, "score_column")
-    return next(filter(None, map(file.table.find, SCORE_COLUMNS)), None)
 
 
 def find_class_columns(file: PredictionsFile) -> dict[int, str]:
@@ -73,7 +62,7 @@ def for_one_class(numbers: Floats, place: int) -> Scores:
 
 
 def read_class_columns(file: PredictionsFile, columns: dict[int, str]) -> Scores:
-    classes = file.dataset.target.classes
+    classes = file.target.classes
     if len(classes) == 2 and len(columns) == 1:
         ((place, column),) = columns.items()
         return for_one_class(read_numbers(file, column), place)

@@ -150,12 +150,8 @@ def best_of(dialects: list[Dialect], text: str, name: str, most_misfits: int) ->
 def refuse_swallowed_rows(rows: list[Row], text: str, name: str, plain: Dialect) -> None:
     """In a file that quotes nothing, two stray quotes make one text of all the rows between."""
     width = usual_width(rows)
-    suspects = [
-        row
-        for row in rows
-        if any("\n" in cell and plain.delimiter in cell for cell in row.cells) and width > 1
-    ]
-    if not suspects:
+    suspects = [r for r in rows if any("\n" in c and plain.delimiter in c for c in r.cells)]
+    if width < 2 or not suspects:
         return
     columns = profile_rows([row.cells for row in rows], width)
 

@@ -1,26 +1,30 @@
 """One file in, one table out. The format is told by the content, not the extension."""
 
+import io
 from pathlib import Path
 
-from onrecord.data.reading import archives, lines, prodigy
+import polars as pl
+
+from onrecord.data.reading import annotations, archives, lines
 from onrecord.data.reading.delimited import delimited_rows
 from onrecord.data.reading.grid import from_grid
 from onrecord.data.reading.json_files import JSON_START, read_json
+from onrecord.data.reading.nested import follow
 from onrecord.data.reading.options import ReadOptions
-from onrecord.data.reading.parquet import read_parquet
-from onrecord.data.reading.table import Table
+from onrecord.data.reading.table import Table, make_table
 from onrecord.data.reading.workbooks import read_workbook
 from onrecord.errors import InputError
 from onrecord.study.text_files import decode, detect_encoding, printable_name
 
 DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab"}
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+UNLABELLED = "-1"  # among Hugging Face's class numbers
 
 
 class Reader(ReadOptions):
     def read(self, path: Path, may_be_lines: bool = False) -> Table:
         """With `may_be_lines`, a file that is not plainly a table holds one text per line."""
-        return prodigy.apply_answers(self.parse(path, may_be_lines), self)
+        return annotations.apply_prodigy_answers(self.parse(path, may_be_lines), self)
 
     def parse(self, path: Path, may_be_lines: bool) -> Table:
         raw, name = archives.gunzipped(path), printable_name(path.name)
@@ -54,3 +58,21 @@ class Reader(ReadOptions):
         if may_be_lines and not is_declared and not lines.is_table(text, self):
             return lines.read_lines(text, name, self)
         return from_grid(delimited_rows(text, name, self), name, self)
+
+
+def read_parquet(raw: bytes, name: str, options: ReadOptions) -> Table:
+    """With the class names that Hugging Face keeps in its metadata."""
+    try:
+        table = make_table(pl.read_parquet(raw), name, named=options.named)
+        metadata = pl.read_parquet_metadata(io.BytesIO(raw))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{name} is a damaged or truncated Parquet file.") from error
+    for column in table.columns:
+        feature = follow(metadata.get("huggingface"), f"info.features.{column}")
+        names = follow(feature, "names")
+        if follow(feature, "_type") == "ClassLabel" and isinstance(names, list) and names:
+            by_number = {str(number): str(label) for number, label in enumerate(names)}
+            labels = table.frame[column].replace(by_number | {UNLABELLED: ""})
+            table.frame = table.frame.with_columns(labels)
+            table.label_columns.add(column)
+    return table

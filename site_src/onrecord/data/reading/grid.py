@@ -9,7 +9,6 @@ from onrecord.data.reading.options import ReadOptions
 from onrecord.data.reading.profiles import Profile, kind_of
 from onrecord.data.reading.table import Table, make_table
 from onrecord.errors import InputError
-from onrecord.wording import counted
 
 
 def from_grid(grid: list[Row], name: str, options: ReadOptions) -> Table:
@@ -30,12 +29,9 @@ def from_grid(grid: list[Row], name: str, options: ReadOptions) -> Table:
 
     frame = pl.DataFrame(columns_of(rows, header, width, name))
     table = make_table(frame, name, [row.number for row in rows], options.named)
-    if blanks:
-        table.notes.append(f"{name}: skipped {counted(blanks, 'empty row')}.")
-    if titles:
-        table.notes.append(f"{name}: skipped {counted(titles, 'row')} above the table.")
-    if repeats:
-        table.notes.append(f"{name}: skipped {counted(repeats, 'repeat')} of the header.")
+    table.note("skipped {}", blanks, "empty row")
+    table.note("skipped {} above the table", titles, "row")
+    table.note("skipped {} of the header", repeats, "repeat")
     if options.header is None and not has_header:
         table.notes.append(f"{name}: no header, so the columns are named by number (see --header).")
     return table
@@ -49,11 +45,8 @@ def usual_width(rows: list[Row]) -> int:
 def empty_rows(grid: list[Row], width: int) -> list[Row]:
     """Rows of blank cells. In a table of one column, a blank line before the last is one too."""
     last = max((row.number for row in grid if row.cells), default=0)
-    return [
-        row
-        for row in grid
-        if not row.filled and (len(row.cells) >= width or (width == 1 and row.number < last))
-    ]
+    blank = (row for row in grid if not row.filled)
+    return [row for row in blank if len(row.cells) >= width or (width == 1 and row.number < last)]
 
 
 def check_widths(rows: list[Row], width: int, name: str) -> None:

@@ -1,10 +1,11 @@
 """Which row of a grid, if any, names the columns. The first does, unless there is evidence."""
 
 from dataclasses import dataclass
+from statistics import median_high
 from typing import NamedTuple
 
 from onrecord.data.reading.options import ReadOptions
-from onrecord.data.reading.profiles import Profile, profile_rows, word_count
+from onrecord.data.reading.profiles import profile_rows, word_count
 from onrecord.errors import InputError
 
 TITLE_ROWS = 10
@@ -21,7 +22,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Clues:
     """How many of a row's cells speak for its being a header, and how many against."""
 
     asked_for: int  # names that the user gave
@@ -32,8 +33,11 @@ class Evidence:
     is_numbering: bool  # 0, 1, 2, as pandas heads columns that have no names
 
     @classmethod
-    def of(cls, row: Row, columns: list[Profile], options: ReadOptions) -> "Evidence":
-        pairs = list(zip(row.cells, columns, strict=False))
+    def of(cls, rows: list[Row], place: int, options: ReadOptions) -> "Clues":
+        row = rows[place]
+        # Files that were joined end to end repeat their header.
+        below = [other.cells for other in rows[place + 1 :] if other.cells != row.cells]
+        pairs = list(zip(row.cells, profile_rows(below, len(row.cells)), strict=True))
         like = [(cell, column) for cell, column in pairs if column.is_like(cell)]
         others = [(cell, column) for cell, column in pairs if not column.is_like(cell)]
         filled = [cell.strip() for cell in row.cells if cell.strip()]
@@ -48,7 +52,7 @@ class Evidence:
             ),
             like=len(like),
             has_text=any(word_count(cell) > 1 and not column.repeats for cell, column in like),
-            is_numbering=filled == [str(place) for place in range(max(len(filled), 2))],
+            is_numbering=filled == [str(number) for number in range(max(len(filled), 2))],
         )
 
     @property
@@ -68,15 +72,17 @@ def find_header(rows: list[Row], name: str, options: ReadOptions) -> tuple[int, 
     """How many rows lie above the table, and whether its first row is a header."""
     if options.header is False:
         return 0, False
-    top = rows[: TITLE_ROWS + 1]
-    evidence = [weigh(rows, 0, options)]
-    # A title can lie only above the data, so the search ends at the first row that looks like it.
-    while len(evidence) < len(top) and is_above_data(top[len(evidence) - 1], evidence[-1], rows):
-        evidence.append(weigh(rows, len(evidence), options))
-    start = table_start(top, evidence, usual_filled(rows), options)
+    usual, clues = median_high(row.filled for row in rows[:200]), []
+    for place, row in enumerate(rows[: TITLE_ROWS + 1]):
+        clues.append(found := Clues.of(rows, place, options))
+        is_plain_header = found.names > 1 and row.filled >= usual
+        is_data = found.is_header is False and row.filled > 1
+        if is_plain_header or is_data:
+            break  # a title can lie only above these
+    start = table_start(rows, clues, usual, options)
     if options.header:
         return start, True
-    row, found = rows[start], evidence[start]
+    row, found = rows[start], clues[start]
     if max(map(len, row.cells)) > LONGEST_NAME and not found.asked_for and found.names < 2:
         return start, False
     if len(row.cells) == 1:  # with no label beside it, a short text looks like a name
@@ -92,32 +98,13 @@ def find_header(rows: list[Row], name: str, options: ReadOptions) -> tuple[int, 
     return start, found.is_header
 
 
-def weigh(rows: list[Row], place: int, options: ReadOptions) -> Evidence:
-    row = rows[place]
-    # Files that were joined end to end repeat their header.
-    below = [other.cells for other in rows[place + 1 :] if other.cells != row.cells]
-    return Evidence.of(row, profile_rows(below, len(row.cells)), options)
-
-
-def usual_filled(rows: list[Row]) -> int:
-    counts = sorted(row.filled for row in rows[:200])
-    return counts[len(counts) // 2]
-
-
-def is_above_data(row: Row, evidence: Evidence, rows: list[Row]) -> bool:
-    is_plain_header = evidence.names > 1 and row.filled >= usual_filled(rows)
-    is_data = evidence.is_header is False and row.filled > 1
-    return not (is_plain_header or is_data)
-
-
-def table_start(top: list[Row], evidence: list[Evidence], usual: int, options: ReadOptions) -> int:
+def table_start(rows: list[Row], clues: list[Clues], usual: int, options: ReadOptions) -> int:
     """The first row, unless it is narrower than the table or a later one is plainly the header."""
-    for place, found in enumerate(evidence):
+    for place, found in enumerate(clues):
         is_plain = found.asked_for or (found.names > 1 and not options.header)
-        if is_plain and not found.has_text and (top[place].filled > 1 or usual == 1):
+        if is_plain and not found.has_text and (rows[place].filled > 1 or usual == 1):
             return place
-    for place, found in enumerate(evidence):
-        row = top[place]
+    for place, (row, found) in enumerate(zip(rows, clues, strict=False)):
         is_narrow = row.filled < usual and (row.filled == 1 or 2 * row.filled <= usual)
         # pandas leaves the name of its index blank.
         heads_index = not row.cells[0].strip() and row.filled == usual - 1

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from onrecord.data.reading import label_studio
+from onrecord.data.reading.annotations import is_task, read_tasks
 from onrecord.data.reading.grid import from_grid
 from onrecord.data.reading.header import Row
 from onrecord.data.reading.names import PARTS, TEXT, plain
@@ -25,10 +26,10 @@ LOOK_AHEAD = 20
 
 def read_json(text: str, name: str, options: ReadOptions) -> Table:
     items = json_items(text, name)
-    first = list(islice(items, LOOK_AHEAD))
+    first = list(islice(items, 2))
     if len(first) == 1 and isinstance(first[0], dict) and not OUTER_ARRAY.match(text):
         return from_object(first[0], name, options)
-    return from_items(first, items, name, options)
+    return from_items(chain(first, items), name, options)
 
 
 def json_items(text: str, name: str) -> Iterator[Any]:
@@ -71,11 +72,11 @@ def is_list_of(value: Any, kind: type) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, kind) for v in value)
 
 
-def from_items(first: list[Any], rest: Iterator[Any], name: str, options: ReadOptions) -> Table:
-    """`first` holds enough of the items to tell what they are."""
+def from_items(source: Iterable[Any], name: str, options: ReadOptions) -> Table:
+    first = list(islice(rest := iter(source), LOOK_AHEAD))  # enough to tell what they are
     items = chain(first, rest)
-    if first and all(map(label_studio.is_task, first)):
-        return label_studio.read_tasks(items, name, options.named)
+    if first and all(map(is_task, first)):
+        return read_tasks(items, name, options.named)
     if are_rows_of_cells(first):
         cells = (item if isinstance(item, list) else [item] for item in items)
         grid = [Row(n, list(map(cell_text, row))) for n, row in enumerate(cells, start=1)]
@@ -92,9 +93,7 @@ def are_rows_of_cells(items: list[Any]) -> bool:
 
 
 def from_object(whole: dict[str, Any], name: str, options: ReadOptions) -> Table:
-    def table_of(items: list[Any]) -> Table:
-        return from_items(items[:LOOK_AHEAD], iter(items[LOOK_AHEAD:]), name, options)
-
+    table_of = partial(from_items, name=name, options=options)
     values = list(whole.values())
     lists = {key: value for key, value in whole.items() if isinstance(value, list) and value}
     row_lists = {key: value for key, value in lists.items() if is_list_of(value, dict)}
@@ -125,7 +124,7 @@ def from_object(whole: dict[str, Any], name: str, options: ReadOptions) -> Table
 
 
 def is_one_row(whole: dict[str, Any], options: ReadOptions) -> bool:
-    return label_studio.is_task(whole) or any(
+    return is_task(whole) or any(
         paths_into(key, options.named)
         or (isinstance(value, str) and (plain(key) in TEXT or options.is_named(key)))
         for key, value in whole.items()
@@ -140,10 +139,7 @@ def rows_of_mapping(whole: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     by_column = (is_numbered_inside, len(inner_keys)) > (is_numbered, len(whole))
     rows = whole
     if by_column:
-        rows = {
-            index: {column: cells.get(index) for column, cells in whole.items()}
-            for index in inner_keys
-        }
+        rows = {key: {name: whole[name].get(key) for name in whole} for key in inner_keys}
     if list(rows) == [str(number) for number in range(len(rows))]:
         return list(rows.values())
     return [{"index": index} | row for index, row in rows.items()]

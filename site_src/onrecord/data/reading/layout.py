@@ -31,6 +31,7 @@ NOT_DATA = re.compile(
     r"|dataset_infos?\.json",
     re.IGNORECASE,
 )
+HIDDEN = (".", "__MACOSX")
 TABLE_SUFFIXES = {*DELIMITED_SUFFIXES, ".jsonl", ".parquet", ".xlsx"}
 
 
@@ -41,14 +42,12 @@ def read_sources(sources: list[Source], study: Study, reader: Reader) -> Table:
             raise InputError(f"{path} does not exist.")
     if all(source.label is None and source.domain is None for source in sources):
         return read_paths(paths, reader)
-    return stack(
-        [
-            read_path(path, reader, is_one_class=source.label is not None)
-            .with_constant(GIVEN_LABEL, source.label)
-            .with_constant(GIVEN_DOMAIN, source.domain)
-            for source, path in zip(sources, paths, strict=True)
-        ]
-    )
+    tables = []
+    for source, path in zip(sources, paths, strict=True):
+        table = read_path(path, reader, is_one_class=source.label is not None)
+        table.with_constant(GIVEN_LABEL, source.label).with_constant(GIVEN_DOMAIN, source.domain)
+        tables.append(table)
+    return stack(tables)
 
 
 def read_path(path: Path, reader: Reader, is_one_class: bool = False) -> Table:
@@ -69,9 +68,7 @@ def holds_tables(folder: Path) -> bool:
 
 
 def read_folder(folder: Path, reader: Reader) -> Table:
-    visible = sorted(
-        path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX"))
-    )
+    visible = [path for path in sorted(folder.iterdir()) if not path.name.startswith(HIDDEN)]
     paths = [path for path in visible if path.is_dir() or is_data(path)]
     if is_split(paths):
         paths = [path for path in paths if part_named_by(path)]
@@ -81,9 +78,8 @@ def read_folder(folder: Path, reader: Reader) -> Table:
         raise InputError(f"{folder} holds no data.")
     table = read_paths(paths, reader)
     if stray := len(visible) - len(paths):
-        table.notes.append(
-            f"Passed over {counted(stray, 'file or folder', 'files or folders')} beside the data."
-        )
+        others = counted(stray, "file or folder", "files or folders")
+        table.notes.append(f"Passed over {others} beside the data.")
     return table
 
 
@@ -149,9 +145,8 @@ def read_texts(folder: Path, reader: Reader) -> Table:
     }
     table = make_table(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), name)
     if stray := len(found) - len(files):
-        table.notes.append(
-            f"Passed over {counted(stray, 'file')} such as a README among the texts."
-        )
+        others = counted(stray, "file")
+        table.notes.append(f"Passed over {others} such as a README among the texts.")
     return table
 
 

@@ -8,7 +8,6 @@ import polars as pl
 from onrecord.data.reading.delimited import DIALECT_SAMPLE, LINE_BREAK, first_line
 from onrecord.data.reading.options import ReadOptions
 from onrecord.data.reading.table import Table, from_rows, make_table
-from onrecord.wording import counted
 
 FASTTEXT_LABEL = re.compile(r'(?<![^\s"])__label__([^\s,;"]+)(?:\s+,(?=\s))?(?:\s+|$)')
 DOCCANO_COMMENT = " __comment__"
@@ -20,7 +19,10 @@ def sample_lines(text: str) -> list[str]:
     return [line for line in whole if line.strip()]
 
 
-def starts_with_header(text: str, options: ReadOptions) -> bool:
+def is_delimited(text: str, options: ReadOptions) -> bool:
+    """Whether the user says so, or a header does."""
+    if options.delimiter or options.header:
+        return True
     cells = [cell.strip(' "') for cell in re.split(r"[,;|\t]", first_line(text))]
     names = sum(map(options.is_column_name, cells))
     return names > 1 or (names == 1 and all(len(cell.split()) == 1 for cell in cells))
@@ -28,13 +30,11 @@ def starts_with_header(text: str, options: ReadOptions) -> bool:
 
 def is_table(text: str, options: ReadOptions) -> bool:
     """Prose has commas in it too, so it takes a header, or a tab on every line."""
-    if options.delimiter or options.header or starts_with_header(text, options):
-        return True
-    return all("\t" in line.strip() for line in sample_lines(text))
+    return is_delimited(text, options) or all("\t" in line.strip() for line in sample_lines(text))
 
 
 def is_fasttext(text: str, options: ReadOptions) -> bool:
-    if options.delimiter or options.header or starts_with_header(text, options):
+    if is_delimited(text, options):
         return False
     lines = sample_lines(text)
     return 2 * sum(bool(FASTTEXT_LABEL.search(line)) for line in lines) > len(lines)
@@ -42,13 +42,11 @@ def is_fasttext(text: str, options: ReadOptions) -> bool:
 
 def read_lines(text: str, name: str, options: ReadOptions) -> Table:
     lines = LINE_BREAK.split(text.rstrip("\r\n"))
-    numbers = [
-        n for n, line in enumerate(lines, start=1) if line.strip() or options.keeps_empty_rows
-    ]
+    keeps_all = options.keeps_empty_rows
+    numbers = [n for n, line in enumerate(lines, start=1) if line.strip() or keeps_all]
     frame = pl.DataFrame({"text": [lines[n - 1] for n in numbers]}, {"text": pl.String})
     table = make_table(frame, name, numbers)
-    if empty := len(lines) - len(numbers):
-        table.notes.append(f"{name}: skipped {counted(empty, 'empty line')}.")
+    table.note("skipped {}", len(lines) - len(numbers), "empty line")
     return table
 
 

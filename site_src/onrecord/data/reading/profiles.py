@@ -114,6 +114,5 @@ def spread(items: Sequence[str], most: int) -> Sequence[str]:
 def profile_rows(rows: Sequence[Sequence[str]], width: int) -> list[Profile]:
     """An odd step, so that rows whose labels alternate are all sampled."""
     sample = rows[:: len(rows) // SAMPLE_ROWS | 1]
-    return [
-        Profile.of(cells[place] for cells in sample if place < len(cells)) for place in range(width)
-    ]
+    columns = ((cells[place] for cells in sample if place < len(cells)) for place in range(width))
+    return [Profile.of(column) for column in columns]

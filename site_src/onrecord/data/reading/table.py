@@ -45,6 +45,11 @@ class Table:
     def place(self, index: int) -> str:
         return f"{self.frame[FILE][index]}, row {self.frame[ROW][index]}"
 
+    def note(self, message: str, count: int, noun: str) -> None:
+        """Tell the user what was done to so many things, if to any. They take the place of {}."""
+        if count:
+            self.notes.append(f"{self.name}: {message.format(counted(count, noun))}.")
+
     def with_constant(self, column: str, value: str | None) -> "Table":
         if value is not None:
             self.frame = self.frame.with_columns(pl.lit(value).alias(column))
@@ -97,18 +102,12 @@ class Table:
         return count
 
     def mended(self, cells: list[str]) -> list[str]:
-        broken = [
-            place
-            for place, cell in enumerate(cells)
-            if not cell.isascii() and BROKEN_CHARACTER.search(cell)
-        ]
-        for place in broken:
-            cells[place] = BROKEN_CHARACTER.sub("\ufffd", cells[place])
-        if broken:
-            self.notes.append(
-                f"{self.name}: replaced a broken character, such as half of an emoji, in "
-                f"{counted(len(broken), 'row')}."
-            )
+        broken = 0
+        for place, cell in enumerate(cells):
+            if not cell.isascii() and BROKEN_CHARACTER.search(cell):
+                cells[place] = BROKEN_CHARACTER.sub("\ufffd", cell)
+                broken += 1
+        self.note("replaced a broken character, such as half of an emoji, in {}", broken, "row")
         return cells
 
 

@@ -36,10 +36,10 @@ class Sheet:
 def read_workbook(raw: bytes, name: str, options: ReadOptions) -> Table:
     sheets = load_sheets(raw, name)
     chosen = choose_sheets(sheets, name, options.sheet)
-    tables = [from_grid(sheet.grid, name, options) for sheet in chosen]
-    if len(chosen) > 1:
-        for sheet, table in zip(chosen, tables, strict=True):
-            table.with_constant(GIVEN_PART, PARTS[plain(sheet.name)])
+    tables = []
+    for sheet in chosen:
+        part = PARTS[plain(sheet.name)] if len(chosen) > 1 else None
+        tables.append(from_grid(sheet.grid, name, options).with_constant(GIVEN_PART, part))
     table = stack(tables)
     if others := sum(sheet.height for sheet in sheets) - sum(sheet.height for sheet in chosen):
         table.notes.append(
@@ -55,11 +55,7 @@ def load_sheets(raw: bytes, name: str) -> list[Sheet]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         return [
-            Sheet(
-                about.name,
-                about.visible == SheetVisibleEnum.Visible,
-                grid_of(book.get_sheet_by_name(about.name, load_merged_cells=True)),
-            )
+            Sheet(about.name, about.visible == SheetVisibleEnum.Visible, grid_of(book, about.name))
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet
         ]
@@ -67,7 +63,8 @@ def load_sheets(raw: bytes, name: str) -> list[Sheet]:
         raise InputError(f"{name} is not a whole workbook. Save it again as xlsx.") from error
 
 
-def grid_of(sheet: Any) -> list[Row]:
+def grid_of(book: CalamineWorkbook, name: str) -> list[Row]:
+    sheet: Any = book.get_sheet_by_name(name, load_merged_cells=True)
     rows = [list(map(as_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
     # Only downwards: a title merged across the columns must stay one cell.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
@@ -95,11 +92,8 @@ def choose_sheets(sheets: list[Sheet], name: str, asked: str | None) -> list[She
     if len(parts := [sheet for sheet in visible if plain(sheet.name) in PARTS]) > 1:
         return parts
     longest = max(visible, key=lambda sheet: sheet.height)
-    alike = [
-        sheet.name
-        for sheet in visible
-        if sheet.height > TITLE_ROWS and sheet.top_rows & longest.top_rows
-    ]
+    tables = (sheet for sheet in visible if sheet.height > TITLE_ROWS)
+    alike = [sheet.name for sheet in tables if sheet.top_rows & longest.top_rows]
     if len(alike) > 1:
         raise InputError(
             f"{name}: the sheets {listed(alike)} have the same columns. Name one with --sheet."

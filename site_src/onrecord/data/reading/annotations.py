@@ -1,15 +1,20 @@
-"""Label Studio's JSON export: a task for each text, with what each person chose for it."""
+"""The exports of two annotation tools, Label Studio and Prodigy."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+import polars as pl
+
 from onrecord.data.reading.nested import cell_text, follow
+from onrecord.data.reading.options import ReadOptions
 from onrecord.data.reading.table import Table, from_rows
-from onrecord.wording import counted
+
+PRODIGY_ANSWERS = {"accept", "reject", "ignore"}
 
 
 def is_task(item: Any) -> bool:
+    """Label Studio has a task for each text, with what each person chose for it."""
     return (
         isinstance(item, dict)
         and isinstance(item.get("data"), dict)
@@ -37,10 +42,7 @@ def read_tasks(tasks: Iterable[Any], name: str, named: Collection[str]) -> Table
     table = from_rows(rows(), name, named)
     for question in questions:
         adopt_answers(table, question)
-    if disputed:
-        table.notes.append(
-            f"{name}: took no label from {counted(disputed, 'task')} whose annotations disagree."
-        )
+    table.note("took no label from {} whose annotations disagree", disputed, "task")
     return table
 
 
@@ -60,11 +62,8 @@ def adopt_answers(table: Table, question: str) -> None:
 
 def answers_to(task: dict[str, Any]) -> dict[str, set[tuple[str, ...]]]:
     """The different answers given to each question. A model's predictions are no answers."""
-    made = [
-        annotation
-        for annotation in dicts_in(task.get("annotations", task.get("completions")))
-        if not annotation.get("was_cancelled")
-    ]
+    annotations = dicts_in(task.get("annotations", task.get("completions")))
+    made = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
     trusted = [annotation for annotation in made if annotation.get("ground_truth")] or made
     answers = defaultdict(set)
     for annotation in trusted:
@@ -86,3 +85,26 @@ def choices_in(value: Any) -> tuple[str, ...]:
 
 def dicts_in(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def apply_prodigy_answers(table: Table, options: ReadOptions) -> Table:
+    """A label counts only where the answer is `accept`. Any other table is returned as it is."""
+    # The choice interface lists what was chosen under `accept`; the binary one judges a `label`.
+    answer, label = table.find("answer"), table.find("accept") or table.find("label")
+    if not answer or not label:
+        return table
+    answers, labels = table.frame[answer].str.strip_chars().str.to_lowercase(), table.frame[label]
+    given = set(answers.unique()) - {""}
+    if not given or not given <= PRODIGY_ANSWERS or options.is_named(answer):
+        return table
+    asked = set(labels.unique()) - {""}
+    is_yes_or_no = label == table.find("label") and len(asked) == 1
+    rejected = f"not {asked.pop()}" if is_yes_or_no else ""
+    accepted = pl.when(answers == "accept").then(labels)
+    judged = accepted.when(answers == "reject").then(pl.lit(rejected)).otherwise(pl.lit(""))
+    # Left in, the answers would give a model the label of a yes-or-no question.
+    table.frame = table.frame.with_columns(judged.alias(label)).drop(answer)
+    table.label_columns.add(label)
+    lost = int(((answers != "accept") & (table.frame[label] == "")).sum())
+    table.note("took no label from {} rejected or ignored", lost, "row")
+    return table
