@@ -50,11 +50,8 @@ def analyse(evidence: Evidence, models: dict[str, Evaluated]) -> Results:
 
 def add_model(evidence: Evidence, evaluated: Evaluated) -> None:
     """Its figures other than metrics, and the predictions that derive from its own."""
-    dataset, results, experiments = (
-        evidence.dataset,
-        evidence.results,
-        evidence.settings.experiments,
-    )
+    dataset, results = evidence.dataset, evidence.results
+    experiments = evidence.settings.experiments
     card, name, figures = evaluated.card, evaluated.card.name, results.figures
     figures.update(model_figures.model_figures(evaluated))
     if evaluated.model and results.trained:

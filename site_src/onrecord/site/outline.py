@@ -1,11 +1,10 @@
 """What the pages have to show. Templates lay it out, and decide nothing themselves."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
-from onrecord.results import Results, figure_id
+from onrecord.results import figure_id
 from onrecord.stats.metrics import METRICS
 
 
@@ -15,13 +14,9 @@ class LearningGain(NamedTuple):
     gain: Cited
 
 
-@dataclass(frozen=True)
 class Outline:
-    figures: Figures
-
-    @property
-    def results(self) -> Results:
-        return self.figures.results
+    def __init__(self, figures: Figures) -> None:
+        self.figures, self.results = figures, figures.results
 
     @property
     def sections(self) -> dict[str, str]:
@@ -56,19 +51,15 @@ class Outline:
     def slice_columns(self) -> dict[str, bool]:
         """Each column, and whether its values were left out of training in turn."""
         slices = [scope for scope in self.results.scopes.values() if not scope.is_domain]
-        left_out = {
-            s.column
-            for s in slices
-            if figure_id("unseen", s.column, s.value) in self.results.predictions
-        }
+        names = self.results.predictions
+        left_out = {s.column for s in slices if figure_id("unseen", s.column, s.value) in names}
         return {scope.column: scope.column in left_out for scope in slices}
 
     @property
     def learning_gain(self) -> LearningGain:
         figures = self.figures
         metric = "accuracy" if figures["probe.auc"].figure.value is None else "auc"
-        gain = figures.difference(
-            figures[f"probe.{metric}"], figures[figure_id("learning", "50%", metric)]
-        )
+        on_half = figures[figure_id("learning", "50%", metric)]
+        gain = figures.difference(figures[f"probe.{metric}"], on_half)
         is_shown = gain.verdict and gain.verdict.direction > 0
         return LearningGain("Probably." if is_shown else "That is not shown.", metric, gain)

@@ -22,9 +22,8 @@ def estimate(is_positive: Mask, scores: Floats, grouping: Grouping) -> Estimate:
     """
     found = recall_at_low_fpr(is_positive, scores)
     positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])[::-1]
-    alarms = mean_over(
-        ~is_positive, scores >= negatives[max(int(LOW_FPR * len(negatives)), FEWEST_ALARMS) - 1]
-    )
+    cut = negatives[max(int(LOW_FPR * len(negatives)), FEWEST_ALARMS) - 1]
+    alarms = mean_over(~is_positive, scores >= cut)
     independent = min(effective_rows(alarms, grouping), len(negatives))
     chances = _cut_chances(len(negatives), independent)
     likely = chances > 1e-9
@@ -37,13 +36,9 @@ def estimate(is_positive: Mask, scores: Floats, grouping: Grouping) -> Estimate:
 
     # Negatives that are mostly copies of each other set no upper bound on the threshold.
     low = limit(0.025) if independent >= 1 / LOW_FPR else 0.0
-    return Estimate(
-        found.value,
-        min(low, found.value),
-        max(limit(0.975), found.value),
-        len(positives),
-        "Jeffreys interval, allowing for the threshold",
-    )
+    low, high = min(low, found.value), max(limit(0.975), found.value)
+    method = "Jeffreys interval, allowing for the threshold"
+    return Estimate(found.value, low, high, len(positives), method)
 
 
 def _cut_chances(negatives: int, independent: float) -> Floats:

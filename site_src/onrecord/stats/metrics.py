@@ -47,10 +47,8 @@ def one_against_rest(function: Measure, sample: Sample, output: Output) -> Measu
     """For a function of which rows are positive, and their scores."""
     if sample.classes == 2:
         return function(*binary_scores(sample, output))
-    scores = scores_of(output)
-    return macro_average(
-        [function(sample.truth == k, scores[:, k]) for k in np.unique(sample.truth)]
-    )
+    scores, present = scores_of(output), np.unique(sample.truth)
+    return macro_average([function(sample.truth == k, scores[:, k]) for k in present])
 
 
 def brier(sample: Sample, output: Output) -> Measured:

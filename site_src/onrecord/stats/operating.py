@@ -95,8 +95,7 @@ def _lowest_ratio(top: float, top_low: float, bottom: float, bottom_high: float)
 
 def _just_above(scores: Floats) -> Floats:
     # In the scores' own precision: a float64 step vanishes when compared with float32 scores.
-    stepped: Floats = np.nextafter(scores, np.inf)
-    return stepped
+    return np.nextafter(scores, np.inf)
 
 
 def _from_counts(metric: str, tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> Floats:

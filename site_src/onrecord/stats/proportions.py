@@ -19,8 +19,8 @@ def wilson_limits(share: float, n: float) -> tuple[float, float]:
     """The proportions from which `share` lies within 1.96 of their own standard errors."""
     pull = Z95**2 / n
     centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return float(centre - reach if share > 0 else 0), float(centre + reach if share < 1 else 1)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return float(centre - margin if share > 0 else 0), float(centre + margin if share < 1 else 1)
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -36,14 +36,9 @@ def tango(only_a: int, only_b: int, n: int, z: float = Z95) -> tuple[float, floa
 
 
 def paired_proportions(only_a: int, only_b: int, n: int) -> Difference:
-    return Difference(
-        (only_a - only_b) / n,
-        *tango(only_a, only_b, n),
-        *tango(only_a, only_b, n, Z90),
-        mcnemar(only_a, only_b),
-        n,
-        "paired exact McNemar test, Tango interval",
-    )
+    limits95, limits90 = tango(only_a, only_b, n), tango(only_a, only_b, n, Z90)
+    p, method = mcnemar(only_a, only_b), "paired exact McNemar test, Tango interval"
+    return Difference((only_a - only_b) / n, *limits95, *limits90, p, n, method)
 
 
 def _tango_high(only_a: int, only_b: int, n: int, z: float) -> float:

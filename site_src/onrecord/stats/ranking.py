@@ -101,8 +101,7 @@ def _placements(is_positive: Mask, scores: Floats) -> Floats:
     level, positives, negatives = _tally(is_positive, scores)
     negatives_below = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
     positives_above = 1 - (np.cumsum(positives) - positives / 2) / positives.sum()
-    placements: Floats = np.where(is_positive, negatives_below[level], positives_above[level])
-    return placements
+    return np.where(is_positive, negatives_below[level], positives_above[level])
 
 
 def _tally(is_positive: Mask, scores: Floats) -> tuple[Ints, Ints, Ints]:

@@ -30,13 +30,5 @@ def unpaired(a: Estimate, b: Estimate) -> Difference:
     error = (down if value > 0 else up) / Z95
     p = math.erfc(abs(value) / error / math.sqrt(2)) if error > 0 else 1.0
     shrink = Z90 / Z95
-    return Difference(
-        value,
-        value - down,
-        value + up,
-        value - shrink * down,
-        value + shrink * up,
-        p,
-        n,
-        "unpaired, from the two intervals",
-    )
+    limits95, limits90 = (value - down, value + up), (value - shrink * down, value + shrink * up)
+    return Difference(value, *limits95, *limits90, p, n, "unpaired, from the two intervals")

@@ -22,6 +22,9 @@ CSS_NAMES = {INK: "ink", MUTED: "muted", RULE: "rule", PAPER: "paper"} | {
 }
 WIDTH, HEIGHT = 5.4, 3.5  # inches; narrow, so that the text stays legible on a phone
 WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Arial Unicode MS", "Microsoft YaHei")
+SVG_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))  # None leaves each out
+PNG_METADATA = {"Software": None}
+QUICK_PNG = {"compress_level": 3}
 
 
 @cache
@@ -62,32 +65,18 @@ def short(text: str, most: int = 30) -> str:
 def render(draw: Callable[[Axes], tuple[str, str]], salt: str) -> Plot:
     """`draw` returns the caption and the description."""
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
-    with (
-        matplotlib.rc_context(defaults | style() | {"svg.hashsalt": salt}),
-        warnings.catch_warnings(),
-    ):
+    settings = defaults | style() | {"svg.hashsalt": salt}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # browsers have the glyphs that our fonts lack
         figure = Figure((WIDTH, HEIGHT))
         caption, description = draw(figure.add_subplot())
         figure.tight_layout(pad=0.4)
         figure.set_layout_engine(None)
         svg, png = io.BytesIO(), io.BytesIO()
-        figure.savefig(
-            svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-        figure.savefig(
-            png,
-            format="png",
-            dpi=200,
-            metadata={"Software": None},
-            pil_kwargs={"compress_level": 3},
-        )
-    text = svg.getvalue().decode()
-    standalone = in_tags(
-        text[text.index("<svg") :],
-        r"font-family: [^;\"]+",
-        "font-family: 'DejaVu Sans', sans-serif",
-    )
+        figure.savefig(svg, format="svg", metadata=SVG_METADATA)
+        figure.savefig(png, format="png", dpi=200, metadata=PNG_METADATA, pil_kwargs=QUICK_PNG)
+    text, font = svg.getvalue().decode(), "font-family: 'DejaVu Sans', sans-serif"
+    standalone = in_tags(text[text.index("<svg") :], r"font-family: [^;\"]+", font)
     return Plot(for_page(standalone), standalone.encode(), png.getvalue(), caption, description)
 
 

@@ -1,7 +1,7 @@
 """The plots that pages and records can ask for. To add one, add a method to `Charts`."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from onrecord.records.figures import Figures
 from onrecord.results import LEARNING_SHARES, Predictions, figure_id
 from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
 from onrecord.site.summary import Summary
-from onrecord.site.tables import heading, model_names
+from onrecord.site.tables import PROBE, heading, model_names
 from onrecord.stats import curves
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import mean_over
@@ -24,23 +24,29 @@ from onrecord.wording import quoted, seconds, size
 
 Words = tuple[str, str]  # the caption, and the description for those who cannot see it
 STRONGEST = 10
+UNITS: dict[str, Callable[[float], str]] = {"seconds": seconds, "bytes": size}
 
 
-@dataclass(frozen=True)
+def sentence(facts: Iterable[str]) -> str:
+    return f"{'; '.join(facts)}."
+
+
+def class_place(label: str, classes: list[str]) -> int:
+    if label not in classes:
+        raise InputError(f"There is no class {label!r}. {suggestion(str(label), classes)}")
+    return classes.index(label)
+
+
 class Charts:
-    _figures: Figures
-    _axes: Axes
+    def __init__(self, figures: Figures, axes: Axes) -> None:
+        self._figures, self._axes = figures, axes
 
     def _scored(self, models: list[str] | None) -> dict[str, Predictions]:
         results = self._figures.results
         usual = [results.subject, *(["surface", "length"] if results.trained else [])]
-        by_model = {
-            n: results.predictions[n]
-            for n in model_names(self._figures, usual if models is None else models)
-        }
-        if scoreless := [
-            name for name, predictions in by_model.items() if predictions.output.scores is None
-        ]:
+        names = model_names(self._figures, usual if models is None else models)
+        by_model = {name: results.predictions[name] for name in names}
+        if scoreless := [name for name in names if by_model[name].output.scores is None]:
             raise InputError(f"{scoreless[0]} gives labels but no scores, so it has no curve.")
         return by_model
 
@@ -48,15 +54,10 @@ class Charts:
         """One class against the rest or, with many and none named, every class at once."""
         target, scores = self._figures.results.target, predictions.output.scores
         assert scores is not None
-        if label is not None and label not in target.classes:
-            raise InputError(
-                f"There is no class {label!r}. {suggestion(str(label), target.classes)}"
-            )
-        place = target.positive if label is None else target.classes.index(label)
+        place = target.positive if label is None else class_place(label, target.classes)
         if place is None:
-            return (
-                predictions.truth[:, None] == np.arange(scores.shape[1])
-            ).ravel(), scores.ravel()
+            is_member = predictions.truth[:, None] == np.arange(scores.shape[1])
+            return is_member.ravel(), scores.ravel()
         return predictions.truth == place, scores[:, place]
 
     def _subject_of(self, label: str | None) -> str:
@@ -68,9 +69,8 @@ class Charts:
             self._axes.plot(x, y, color=SERIES[i % 6], linestyle=DASHES[i % 6], clip_on=False)[0]
             for i, (x, y) in enumerate(lines.values())
         ]
-        self._axes.legend(
-            drawn, [short(name, 36) for name in lines], loc=corner, labelcolor="linecolor"
-        )
+        names = [short(name, 36) for name in lines]
+        self._axes.legend(drawn, names, loc=corner, labelcolor="linecolor")
 
     def _square(self, x: str, y: str, diagonal: bool) -> None:
         self._axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=x, ylabel=y)
@@ -78,38 +78,25 @@ class Charts:
             self._axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.7)
 
     def _listing(self, by_model: dict[str, Predictions], metric: str) -> str:
-        scores = (
-            f"{predictions.title} {self._figures[f'{name}.{metric}']}"
-            for name, predictions in by_model.items()
-        )
-        return f"{heading(metric)}: {'; '.join(scores)}."
+        scores = (f"{one.title} {self._figures[f'{n}.{metric}']}" for n, one in by_model.items())
+        return f"{heading(metric)}: {sentence(scores)}"
 
     def roc(self, models: list[str] | None = None, label: str | None = None) -> Words:
         by_model = self._scored(models)
         self._square("False-positive rate", "Recall", diagonal=True)
-        self._lines(
-            {one.title: curves.roc(*self._against_rest(one, label)) for one in by_model.values()},
-            "lower right",
-        )
-        caption = (
-            f"ROC curves {self._subject_of(label)}. Nearer the top left is better; the "
-            "diagonal is chance."
-        )
+        ranked = {one.title: self._against_rest(one, label) for one in by_model.values()}
+        self._lines({title: curves.roc(*ranked[title]) for title in ranked}, "lower right")
+        subject = self._subject_of(label)
+        caption = f"ROC curves {subject}. Nearer the top left is better; the diagonal is chance."
         return caption, f"ROC curves. {self._listing(by_model, 'auc')}"
 
     def precision_recall(self, models: list[str] | None = None, label: str | None = None) -> Words:
         by_model = self._scored(models)
         self._square("Recall", "Precision", diagonal=False)
-        self._lines(
-            {
-                one.title: curves.precision_recall(*self._against_rest(one, label))
-                for one in by_model.values()
-            },
-            "best",
-        )
-        caption = (
-            f"Precision against recall {self._subject_of(label)}. Nearer the top right is better."
-        )
+        ranked = {one.title: self._against_rest(one, label) for one in by_model.values()}
+        self._lines({title: curves.precision_recall(*ranked[title]) for title in ranked}, "best")
+        subject = self._subject_of(label)
+        caption = f"Precision against recall {subject}. Nearer the top right is better."
         return caption, f"Precision-recall curves. {self._listing(by_model, 'average_precision')}"
 
     def reliability(self, model: str = "subject") -> Words:
@@ -138,9 +125,7 @@ class Charts:
 
     def _rows(self, names: list[str]) -> None:
         self._axes.get_figure(root=True).set_size_inches(WIDTH, 0.7 + 0.27 * len(names))  # type: ignore[union-attr]
-        self._axes.set_yticks(
-            range(len(names)), [short(name) for name in names], color=INK, size=9.5
-        )
+        self._axes.set_yticks(range(len(names)), list(map(short, names)), color=INK, size=9.5)
         self._axes.set_ylim(len(names) - 0.4, -0.6)
         self._axes.spines["left"].set_visible(False)
 
@@ -154,19 +139,10 @@ class Charts:
             is_baseline = name in results.models and results.models[name].kind == "baseline"
             colour = SERIES[0] if name == results.subject else MUTED if is_baseline else INK
             if figure.value is not None:
-                self._axes.plot(
-                    np.array([figure.low, figure.high], dtype=float),
-                    [place] * 2,
-                    color=colour,
-                )
-                self._axes.plot(
-                    figure.value,
-                    place,
-                    "o",
-                    color=colour,
-                    mfc=PAPER if is_baseline else colour,
-                    ms=5,
-                )
+                limits = np.array([figure.low, figure.high], dtype=float)
+                fill = PAPER if is_baseline else colour
+                self._axes.plot(limits, [place] * 2, color=colour)
+                self._axes.plot(figure.value, place, "o", color=colour, mfc=fill, ms=5)
         self._axes.set_xlabel(heading(metric))
         self._axes.locator_params(axis="x", nbins=5)
         caption = (
@@ -178,52 +154,31 @@ class Charts:
         return caption, self._listing({name: results.predictions[name] for name in names}, metric)
 
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
-        results = self._figures.results
-        names = model_names(
-            self._figures, Summary(results).contenders if models is None else models
-        )
-        pairs = {
-            n: (self._figures[f"{n}.{cost}"], self._figures[f"{n}.{results.metric}"]) for n in names
-        }
-        pairs = {
-            n: (x, y)
-            for n, (x, y) in pairs.items()
-            if x.figure.value and y.figure.value is not None
-        }
-        if not pairs:
+        results, points, facts = self._figures.results, {}, []
+        names = Summary(results).contenders if models is None else models
+        x_label = f"{heading(cost)}, on a log scale"
+        self._axes.set(xscale="log", xlabel=x_label, ylabel=heading(results.metric))
+        for name in dict.fromkeys(model_names(self._figures, names)):
+            price, score = (self._figures[f"{name}.{id}"] for id in (cost, results.metric))
+            x, y = price.figure.value, score.figure.value
+            if not x or y is None:
+                continue
+            colour = SERIES[0] if name == results.subject else INK
+            limits = np.array([score.figure.low, score.figure.high])
+            self._axes.plot([x, x], limits, color=colour, linewidth=0.8, alpha=0.5)
+            self._axes.plot(x, y, "o", color=colour, ms=5)
+            points[name] = x, y
+            facts.append(f"{results.predictions[name].title}: {score.point} for {price.point}")
+        if not points:
             raise InputError(f"None of these models has a known {cost}.")
-        self._axes.set(
-            xscale="log", xlabel=f"{heading(cost)}, on a log scale", ylabel=heading(results.metric)
-        )
-        for name, (x, y) in pairs.items():
-            colour, (_, _, _, value, low, high, *_) = (
-                SERIES[0] if name == results.subject else INK,
-                y.figure,
-            )
-            self._axes.plot(
-                [x.figure.value] * 2, np.array([low, high]), color=colour, linewidth=0.8, alpha=0.5
-            )
-            self._axes.plot(x.figure.value, value, "o", color=colour, ms=5)
-        costs = [x.figure.value for x, _ in pairs.values()]
+        costs = [x for x, _ in points.values()]
         self._axes.set_xlim(min(costs) / 4, max(costs) * 4)
-        self._label_points({n: (x.figure.value, y.figure.value) for n, (x, y) in pairs.items()})
-        unit = (
-            seconds
-            if cost.endswith("seconds")
-            else size
-            if cost == "size_bytes"
-            else "{:,.0f}".format
-        )
+        self._label_points(points)
+        unit = UNITS.get(cost.rpartition("_")[2], "{:,.0f}".format)
         self._axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: unit(value)))
         self._axes.xaxis.set_minor_formatter(NullFormatter())
-        facts = "; ".join(
-            f"{results.predictions[n].title}: {y.point} for {x.point}"
-            for n, (x, y) in pairs.items()
-        )
-        return (
-            f"Quality against {heading(cost).lower()}. Up and to the left is better.",
-            f"{facts}.",
-        )
+        caption = f"Quality against {heading(cost).lower()}. Up and to the left is better."
+        return caption, sentence(facts)
 
     def _label_points(self, points: dict[str, tuple[float, float]]) -> None:
         """Names in a column at the right, in the points' order, so that none can overlap."""
@@ -231,19 +186,11 @@ class Charts:
         floor, gap = -1.0, min(0.065, 1 / len(points))
         ordered = sorted(points.items(), key=lambda item: item[1][1])
         for place, (name, (x, y)) in enumerate(ordered):
-            floor = min(
-                max((y - low) / (high - low), floor + gap), 1 - gap * (len(points) - 1 - place)
-            )
+            ceiling = 1 - gap * (len(points) - 1 - place)
+            floor = min(max((y - low) / (high - low), floor + gap), ceiling)
             line = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.4, "relpos": (0, 0.5)}
-            self._axes.annotate(
-                short(name, 20),
-                (x, y),
-                (1.03, floor),
-                textcoords="axes fraction",
-                va="center",
-                size=9.5,
-                arrowprops=line,
-            )
+            look: dict[str, Any] = {"textcoords": "axes fraction", "va": "center", "size": 9.5}
+            self._axes.annotate(short(name, 20), (x, y), (1.03, floor), arrowprops=line, **look)
 
     def lengths(self) -> Words:
         results = self._figures.results
@@ -257,10 +204,9 @@ class Charts:
         self._rows(shown)
         for place, label in enumerate(shown):
             least, lower, median, upper, most = spreads[label]
-            self._axes.plot([least, most], [place] * 2, color=SERIES[0], linewidth=1)
-            self._axes.plot(
-                [lower, upper], [place] * 2, color=SERIES[0], linewidth=8, solid_capstyle="butt"
-            )
+            row = [place, place]
+            self._axes.plot([least, most], row, color=SERIES[0], linewidth=1)
+            self._axes.plot([lower, upper], row, color=SERIES[0], lw=8, solid_capstyle="butt")
             self._axes.plot(median, place, "|", color=PAPER, ms=8, mew=2)
         self._axes.set(xlabel="Tokens in a text", xlim=(0, None))
         which = "" if len(shown) == len(classes) else f", for the {STRONGEST} shortest and longest"
@@ -268,9 +214,7 @@ class Charts:
             f"Length by class{which}. A bar holds the middle half of the texts, and its line "
             "nine in ten."
         )
-        return caption, "Median tokens: " + "; ".join(
-            f"{c} {spreads[c][2]:.0f}" for c in shown
-        ) + "."
+        return caption, "Median tokens: " + sentence(f"{c} {spreads[c][2]:.0f}" for c in shown)
 
     def learning_curve(self, metric: str = "auc") -> Words:
         names = [*(figure_id("learning", share) for share in LEARNING_SHARES), "probe"]
@@ -282,49 +226,33 @@ class Charts:
         self._axes.set(xlabel="Training rows", ylabel=heading(metric), xlim=(0, None))
         self._axes.xaxis.set_major_formatter("{x:,.0f}")
         self._axes.locator_params(axis="x", nbins=5, integer=True)
-        caption = (
-            f"{heading(metric)} of one untuned linear model as its training rows grow, with "
-            "95% intervals."
-        )
-        return caption, "; ".join(
-            f"{n:,} rows: {s}" for n, s in zip(rows, scores, strict=True)
-        ) + "."
+        caption = f"{heading(metric)} of {PROBE} as its training rows grow, with 95% intervals."
+        return caption, sentence(f"{n:,} rows: {s}" for n, s in zip(rows, scores, strict=True))
 
     def weights(self, model: str = "best", label: str | None = None) -> Words:
         results = self._figures.results
-        card, classes = (
-            results.models.get(model_names(self._figures, model)[0]),
-            results.target.classes,
-        )
+        card = results.models.get(model_names(self._figures, model)[0])
         if card is None or card.weights_json is None:
             raise InputError(
                 f"{model} is not a linear model of ours, so it has no weights to plot."
             )
         pipeline = json.loads(card.weights_json)[0]
-        present = [classes[place] for place in pipeline["present"]]
+        present = [results.target.classes[place] for place in pipeline["present"]]
         label = label or results.target.positive_label or present[0]
-        if label not in present:
-            raise InputError(f"There is no class {label!r}. {suggestion(str(label), present)}")
-        column = pipeline["columns"][present.index(label) if len(present) > 2 else 0]
-        sign = -1 if len(present) == 2 and label == present[0] else 1
+        place = class_place(label, present)
+        column = pipeline["columns"][place if len(present) > 2 else 0]
+        sign = -1 if len(present) == 2 and place == 0 else 1
         weights = sign * pipeline["slope"] * pipeline["step"] * np.array(column["steps"])
         names = [name for block in pipeline["blocks"] for name in block["names"]]
         order = np.argsort(-weights, kind="stable")
-        order = (
-            order if len(order) <= 2 * STRONGEST else np.r_[order[:STRONGEST], order[-STRONGEST:]]
-        )
+        if len(order) > 2 * STRONGEST:
+            order = np.r_[order[:STRONGEST], order[-STRONGEST:]]
         terms = [names[place] for place in np.cumsum(column["gaps"], dtype=int)[order]]
         self._rows(terms)
-        self._axes.barh(
-            range(len(order)),
-            weights[order],
-            0.65,
-            color=[SERIES[int(w > 0)] for w in weights[order]],
-        )
+        shown = weights[order]
+        self._axes.barh(range(len(shown)), shown, 0.65, color=[SERIES[int(w > 0)] for w in shown])
         self._axes.set_xlabel(f"Weight towards {quoted(short(label))}")
         caption = f"{card.title}: the terms that count most for and against {quoted(label)}."
         if pipeline["domain"] is not None:
             caption += f" These are its weights for the domain {quoted(pipeline['domain'])}."
-        return caption, "; ".join(
-            f"{t}: {w:+.2f}" for t, w in zip(terms, weights[order], strict=True)
-        ) + "."
+        return caption, sentence(f"{t}: {w:+.2f}" for t, w in zip(terms, shown, strict=True))
