@@ -2,7 +2,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 from corpora import rows, write_csv
@@ -44,7 +43,8 @@ def test_the_wheel_runs_outside_the_checkout_without_extras(tmp_path):
     subprocess.run([sys.executable, "-m", "pip", *install, source], check=True)
 
     write_csv(tmp_path / "data.csv", rows(100))
-    path = os.pathsep.join([str(tmp_path / "installed"), sysconfig.get_path("purelib")])
+    libraries = [entry for entry in sys.path if entry.endswith("-packages")]
+    path = os.pathsep.join([str(tmp_path / "installed"), *libraries])
     for words in ("init data.csv --dir study", "build study", "predict data.csv --study study"):
         command = [sys.executable, "-S", "-c", WITHOUT_EXTRAS, *words.split()]
         done = subprocess.run(

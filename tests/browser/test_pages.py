@@ -200,9 +200,8 @@ def test_hostile_labels_columns_and_texts_are_inert_everywhere(visit, tmp_path):
     for n, row in enumerate(records):
         row |= {column: HOSTILE[n % 2], "text": f"{HOSTILE[n % 3]} {row['text']}"}
     path = write_csv(tmp_path / "data.csv", records)
-    onrecord.report(
-        path, slices=column, domain=column, title=HOSTILE[0], examples=True, out=tmp_path / "site"
-    )
+    options = {"slices": column, "domain": column, "title": HOSTILE[0], "examples": True}
+    onrecord.report(path, models=["tfidf_svm"], out=tmp_path / "site", **options)
     for address in set(PAGES) - {"decisions/dr-002/index.html"}:
         page = settle(visit(tmp_path / "site", address, **PHONE))
         assert page.locator("img, [onload], [onclick], [onerror]").count() == 0, address

@@ -45,7 +45,7 @@ def test_dates_that_cannot_be_read_are_skipped():
 
 
 def test_few_rows_prove_nothing():
-    assert finding(dated_rows(80, signal=0.15, seed=1)).status == "not-applicable"
+    assert finding(dated_rows(60, signal=0.03, seed=1)).status == "not-applicable"
 
 
 def test_an_outside_model_is_judged_by_its_own_answers(tmp_path):

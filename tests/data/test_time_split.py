@@ -125,7 +125,7 @@ def test_from_init_to_a_frozen_split_a_record_and_a_site_with_no_timestamp(run, 
     given = ["mail.csv", "--models", "tfidf_svm", *shlex.split(options)]
     assert run("report", *given).exit_code == 0
     assert options in (tmp_path / "site/methods/index.html").read_text(encoding="utf-8")
-    assert run("init", *given, "--out", "study").exit_code == 0
+    assert run("init", *given, "--dir", "study").exit_code == 0
     assert run("split", "study").exit_code == 0
     assert "sent" in read_csv(tmp_path / "study/split/train.csv")[0]
     (tmp_path / "study/index.md").write_text(

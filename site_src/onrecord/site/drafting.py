@@ -193,7 +193,8 @@ class Draft:
             line += " Deal with the failed checks first."
         options = "\n".join(map(self.option, self.summary.shippable))
         if self.model != self.shipped:
-            options = f"The rivals of `{self.shipped}` are set against {self.named}, explained below.\n\n{options}"
+            lead = f"The rivals of `{self.shipped}` are set against {self.named}, explained below."
+            options = f"{lead}\n\n{options}"
         sections = {
             "Decision in one line": line,
             "Context": self.context(),

@@ -65,7 +65,7 @@ def short(text: str, most: int = 30) -> str:
 def render(draw: Callable[[Axes], tuple[str, str]], salt: str) -> Plot:
     """`draw` returns the caption and the description."""
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
-    settings = defaults | style() | {"svg.hashsalt": salt}
+    settings: Any = defaults | style() | {"svg.hashsalt": salt}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # browsers have the glyphs that our fonts lack
         figure = Figure((WIDTH, HEIGHT))
