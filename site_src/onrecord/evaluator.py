@@ -31,7 +31,7 @@ from onrecord.models.spec import ModelSpec
 from onrecord.results import SELECTION, DataCard, Figure, Results, SplitCard
 from onrecord.splits.methods import load_and_split
 from onrecord.splits.split import Split
-from onrecord.study.fingerprint import dataset_key, model_files_key
+from onrecord.study.fingerprint import dataset_key, model_files_key, snapshots_key
 from onrecord.study.own_code import enter
 from onrecord.study.study import Study
 from onrecord.text.tokens import PLACEHOLDERS, RULES
@@ -61,9 +61,8 @@ class Evaluator:
             self.say("Reading, tokenising and splitting the data")
             return load_and_split(self.study)
 
-        return Setup.of(
-            *self.cache.get(("dataset", self.dataset_key), load), self.study.settings.seed
-        )
+        key = ("dataset", self.dataset_key, snapshots_key(self.study))
+        return Setup.of(*self.cache.get(key, load), self.study.settings.seed)
 
     @cached_property
     def specs(self) -> dict[str, ModelSpec]:
@@ -84,7 +83,8 @@ class Evaluator:
 
     def done(self, jobs: dict[str, Job]) -> dict[str, Any]:
         """What each job comes to, from the cache where it can be."""
-        keys = {name: (self.dataset_key, *job.key) for name, job in jobs.items()}
+        rows = (self.dataset_key, self.setup.split.key)  # so a new snapshot retrains nothing
+        keys = {name: (*rows, *job.key) for name, job in jobs.items()}
         found = {name: stored[0] for name in jobs if (stored := self.cache.read(keys[name]))}
         missing = {name: job for name, job in jobs.items() if name not in found}
         for name, outcome in run_jobs(missing, self.setup, self.study.settings.compute, self.say):
@@ -147,6 +147,7 @@ class Evaluator:
             target=dataset.target,
             split=SplitCard(split.method, split.origin, len(split.folds)),
             rows=dataset.rows,
+            is_trained=dataset.mask(split.train),
             metric=settings.metric,
             seed=settings.seed,
             best=best,

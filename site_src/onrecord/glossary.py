@@ -23,10 +23,10 @@ COSTS = {
 BASELINES = ("majority", "chance", "length", "surface")
 
 # In the order of the menu. Methods lists what the others cite, so it is last.
-PAGES = ("decisions", "evaluation", "detector", "weights", "data", "methods")
+PAGES = ("decisions", "evaluation", "detector", "weights", "data", "history", "methods")
 
 RESERVED_NAMES = {
-    *("data", "best", "subject", "reported"),
+    *("data", "best", "subject", "reported", "snapshot", "rescored"),
     *("probe", "transfer", "unseen", "learning", "leak", "length_and_words"),
     *("claim", "check", "plot", "table", "fixed", "percent", "inconclusive", "equivalent"),
     "faster",

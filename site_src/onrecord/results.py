@@ -21,6 +21,8 @@ Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "sett
 ModelKind = Literal["baseline", "preset", "estimator", "predictions", "selection"]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
 SELECTION = "best"
+SNAPSHOT, RESCORED = "snapshot", "rescored"  # the first parts of the ids of past figures
+UNTESTED = -1  # in place of a fold's number
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
@@ -40,6 +42,7 @@ class FigureKey(NamedTuple):
     scope: str | None
     metric: str
     label: int | None
+    snapshot: str | None = None  # where it comes from other results than those at hand
 
 
 class Figure(NamedTuple):
@@ -65,6 +68,14 @@ class Figure(NamedTuple):
         return cls("estimate", about, estimate.method, *bounds, estimate.n, key)
 
 
+class RowHashes(NamedTuple):
+    """How rows are recognised in other data. A text that was edited mostly keeps one end."""
+
+    text: Keys
+    opening: Keys
+    ending: Keys
+
+
 @dataclass(frozen=True)
 class Rows:
     """What the figures need to know of each row of the dataset."""
@@ -73,6 +84,7 @@ class Rows:
     truth: Ints
     groups: Ints
     lengths: Ints
+    hashes: RowHashes
 
     def locate(self, keys: Keys) -> Ints:
         return np.searchsorted(self.keys, keys)
@@ -143,6 +155,11 @@ class Period:
     scored: Mask
 
 
+class StrongestTerms(NamedTuple):
+    domain: str | None  # whose weights they are, for a model fitted per domain
+    by_label: dict[str, list[tuple[str, float]]]  # from the most for it to the most against
+
+
 @dataclass(frozen=True)
 class ModelCard:
     name: str
@@ -153,6 +170,7 @@ class ModelCard:
     notes: list[str] = field(default_factory=list)
     converged: bool = True
     weights_json: str | None = None  # of a linear model
+    strongest: StrongestTerms | None = None  # likewise
     options: list[str] = field(default_factory=list)  # those among its figures, as `settings`
     fitted_here: bool = True  # if not, only its maker knows whether it saw the test rows
 
@@ -232,6 +250,7 @@ class Results:
     target: Target
     split: SplitCard
     rows: Rows
+    is_trained: Mask  # the rows that the models which ship have learnt from
     metric: str
     seed: int
     best: str | None  # the model that validation chose, which ships
@@ -252,6 +271,13 @@ class Results:
     @property
     def trained(self) -> bool:
         return "length" in self.models
+
+    @property
+    def tested_in(self) -> Ints:
+        """For each row, the fold that tests it."""
+        folds, tested = np.full(len(self.rows.keys), UNTESTED), self.predictions[self.subject]
+        folds[self.rows.locate(tested.keys)] = tested.folds
+        return folds
 
     @property
     def best_scored(self) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from onrecord.arrays import Instants, Ints, Keys, Mask, runs, spans
-from onrecord.results import Rows
+from onrecord.results import RowHashes, Rows
 from onrecord.stats.values import Sample
 from onrecord.study.settings import DataSettings
 from onrecord.target import Target
@@ -22,6 +22,7 @@ class Dataset:
     settings: DataSettings  # with all that was inferred filled in
     ids: pl.Series
     content: Keys  # a hash of each row's texts
+    hashes: RowHashes
     texts: Texts
     target: Target
     truth: Ints
@@ -42,7 +43,7 @@ class Dataset:
         """A row's key is its text's hash plus its number among copies, so keys are in order."""
         _, copies = runs(self.content)
         keys = self.content + spans(np.zeros_like(copies), copies).astype(np.uint64)
-        return Rows(keys, self.truth, self.groups, self.texts.tokens.lengths)
+        return Rows(keys, self.truth, self.groups, self.texts.tokens.lengths, self.hashes)
 
     @property
     def times(self) -> Instants | None:

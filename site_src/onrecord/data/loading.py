@@ -11,7 +11,7 @@ from onrecord.data.date_columns import other_dates, read_times
 from onrecord.data.domains import read_domains
 from onrecord.data.groups import form_groups
 from onrecord.data.reading.table import FILENAME_LABEL, GIVEN_DOMAIN, GIVEN_LABEL, GIVEN_PART
-from onrecord.data.row_ids import checked_ids, content_keys, ids_from_content
+from onrecord.data.row_ids import checked_ids, content_keys, ids_from_content, row_hashes
 from onrecord.data.sources import gather, lacks_text, supplied_parts, text_columns
 from onrecord.errors import InputError, listed
 from onrecord.study.study import Study
@@ -111,6 +111,7 @@ class Loader:
             settings=data.model_copy(update={"positive": target.positive_label}),
             ids=frame[ID].alias("id"),
             content=frame[CONTENT].to_numpy(),
+            hashes=row_hashes(frame[data.text], frame[CONTENT].to_numpy()),
             texts=Texts(frame[data.text], tokens, domains, pl.DataFrame(others)),
             target=target,
             truth=truth,

@@ -1,15 +1,32 @@
-"""Row ids: the user's own, or ones made from the text."""
+"""What rows are known by: the user's ids, or ids and hashes made from the text."""
 
 import polars as pl
 
-from onrecord.arrays import Keys
+from onrecord.arrays import Keys, mix
 from onrecord.data.reading.table import Table
 from onrecord.errors import InputError
+from onrecord.results import RowHashes
 from onrecord.text.tokens import string_keys
+
+END_CHARACTERS = 32
+TEXT_BITS, END_BITS = 48, 32
 
 
 def content_keys(texts: pl.DataFrame) -> Keys:
     return string_keys(texts.select(pl.concat_str(pl.all(), separator="\x1f")).to_series())
+
+
+def row_hashes(texts: pl.DataFrame, content: Keys) -> RowHashes:
+    """Snapshots store these, so they can never change. Cut short, they give back no id."""
+
+    def letters(text: pl.Series) -> pl.Series:
+        return text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\W_]", "")
+
+    first, last, room = texts[:, 0], texts[:, -1], 4 * END_CHARACTERS
+    opening = letters(first.str.head(room)).str.head(END_CHARACTERS)
+    ending = letters(last.str.tail(room)).str.tail(END_CHARACTERS)
+    ends = (string_keys(end) >> (64 - END_BITS) for end in (opening, ending))
+    return RowHashes(mix(content) >> (64 - TEXT_BITS), *ends)
 
 
 def ids_from_content(content: Keys) -> pl.Series:

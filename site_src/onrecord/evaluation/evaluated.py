@@ -9,6 +9,7 @@ from onrecord.data.predictions import read_output
 from onrecord.errors import InputError
 from onrecord.evaluation.cards import card_of, costs_of
 from onrecord.evaluation.setup import Setup
+from onrecord.evaluation.strongest import strongest_terms
 from onrecord.evaluation.training import Trainer
 from onrecord.evaluation.weights import weights_of
 from onrecord.models.linear import Linear
@@ -52,7 +53,8 @@ def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Eva
     is_linear = all(isinstance(p.fit.classifier, Linear) for p in final.model.pipelines.values())
     if is_linear and name != "surface":  # the browser does not compute its measures
         weights, stability = weights_of(spec, final.model, setup)
-        card = replace(card, weights_json=weights)
+        strongest = strongest_terms(weights, setup.dataset.target.classes)
+        card = replace(card, weights_json=weights, strongest=strongest)
     costs = costs_of(final.model) | {"predict_seconds": predict_seconds}
     return Evaluated(
         card, by_fold, final.model, [*validation, final.validation], costs, None, stability

@@ -5,6 +5,7 @@ import numpy as np
 from onrecord.arrays import Mask
 from onrecord.data.dataset import Dataset
 from onrecord.data.predictions import predicted_ids
+from onrecord.splits.earlier import earlier_split
 from onrecord.splits.frozen import FrozenSplit
 from onrecord.splits.split import Split, stratified
 from onrecord.study.study import SPLIT_FILE, Study
@@ -15,15 +16,18 @@ def holdout(dataset: Dataset, study: Study) -> Split:
     notes: list[str] = []
     seed, is_test = study.settings.seed, supplied_test(dataset, notes)
     if frozen := FrozenSplit.of(study, dataset):
-        is_test = frozen_test(dataset, frozen, seed, is_test, notes)
+        is_test = frozen_test(dataset, study, frozen, is_test, notes)
         origin = f"frozen in {SPLIT_FILE}"
     elif is_test is not None:
         origin = "supplied with the data"
     elif predicted := predicted_test(dataset, study):
         is_test, origin = predicted[1], f"the rows that {predicted[0]} has predictions for"
     else:
-        is_test = stratified(dataset, np.arange(len(dataset)), seed) == 0
+        earlier = earlier_split(dataset, study, "holdout", 1, notes)
+        is_test = with_new_rows(dataset, earlier.tested_in == 0, ~earlier.is_known, earlier.seed)
         origin = "a fifth of the rows, with groups whole"
+        if earlier.is_known.any():
+            origin = "the rows that the snapshots tested, and a fifth of any new ones"
     split = Split.holdout(dataset, is_test, origin, seed)
     split.notes.extend(notes)
     return split
@@ -55,15 +59,28 @@ def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
 
 
 def frozen_test(
-    dataset: Dataset, frozen: FrozenSplit, seed: int, supplied: Mask | None, notes: list[str]
+    dataset: Dataset, study: Study, frozen: FrozenSplit, supplied: Mask | None, notes: list[str]
 ) -> Mask:
-    parts, groups = frozen.parts(notes).to_numpy(), dataset.groups
+    parts = frozen.parts(notes).to_numpy()
     is_test, is_new = parts == "test", parts == ""
-    if is_new.any():
-        added = counted(int(is_new.sum()), "row")
-        notes.append(f"{added} not in {SPLIT_FILE} joined their group's part.")
-        is_test |= is_new & np.isin(groups, groups[is_test])
-        unrelated = np.flatnonzero(~np.isin(groups, groups[~is_new]))
-        at_random = stratified(dataset, unrelated, seed) == 0
-        is_test[unrelated] = at_random if supplied is None else supplied[unrelated]
-    return np.asarray(is_test)
+    if not is_new.any():
+        return np.asarray(is_test)
+    added = counted(int(is_new.sum()), "row")
+    notes.append(f"{added} not in {SPLIT_FILE} joined their group's part.")
+    earlier = earlier_split(dataset, study, "holdout", 1, [])
+    if supplied is None:
+        is_test |= is_new & (earlier.tested_in == 0)
+        is_new &= ~earlier.is_known
+    return with_new_rows(dataset, is_test, is_new, earlier.seed, supplied)
+
+
+def with_new_rows(
+    dataset: Dataset, is_test: Mask, is_new: Mask, seed: int, supplied: Mask | None = None
+) -> Mask:
+    """A new row joins its group's side. Of the new groups, a fifth are held out."""
+    groups = dataset.groups
+    is_test = is_test | (is_new & np.isin(groups, groups[is_test]))
+    unrelated = np.flatnonzero(~np.isin(groups, groups[~is_new]))
+    at_random = stratified(dataset, unrelated, seed) == 0
+    is_test[unrelated] = at_random if supplied is None else supplied[unrelated]
+    return is_test

@@ -1,5 +1,6 @@
 """A split is a list of folds. A holdout has one, and each has validation folds of its own."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -48,6 +49,11 @@ class Split:
     @property
     def train(self) -> Ints:
         return self.final.train
+
+    @cached_property
+    def key(self) -> tuple[str, ...]:
+        """Equal for two splits of one dataset that test the same rows in the same folds."""
+        return tuple(hashlib.sha256(fold.test.tobytes()).hexdigest() for fold in self.folds)
 
     @cached_property
     def test(self) -> Ints:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from onrecord.cache import digest
 from onrecord.study.own_code import outside_code
-from onrecord.study.study import Study
+from onrecord.study.study import SNAPSHOTS_FOLDER, Study
 
 
 def files_under(path: Path) -> Iterator[Path]:
@@ -75,6 +75,18 @@ def dataset_key(study: Study) -> str:
     return digest(software_key(), data, settings.split, settings.seed, split_by, contents, code)
 
 
+def state_key(files: Iterable[Path]) -> str:
+    """For files that are too many to read at each build, and never change unless by accident."""
+    states = ((path, path.lstat()) for path in files)
+    return digest(sorted((path.parts[-2:], s.st_size, s.st_mtime_ns) for path, s in states))
+
+
+def snapshots_key(study: Study) -> str:
+    """Snapshots hold the split in place."""
+    folder = study.own(SNAPSHOTS_FOLDER)
+    return state_key(folder.glob("*/*") if folder else [])
+
+
 def model_files_key(study: Study, name: str) -> str:
     """The files that one model reads: the study's code for an estimator, or pretrained vectors."""
     model = study.settings.models.get(name)
@@ -89,6 +101,5 @@ def model_files_key(study: Study, name: str) -> str:
 def results_key(study: Study, dataset: str) -> str:
     settings = study.settings
     files = [model_files_key(study, name) for name in settings.models]
-    return digest(
-        dataset, settings.models, files, settings.metric, settings.subject, settings.experiments
-    )
+    asked = (settings.models, settings.metric, settings.subject, settings.experiments)
+    return digest(dataset, snapshots_key(study), files, *asked)

@@ -20,6 +20,7 @@ S = TypeVar("S", bound=BaseModel)
 SETTINGS_FILE = "onrecord.toml"
 SPLIT_FILE = "split.csv"
 RECORDS_FOLDER = "decisions"
+SNAPSHOTS_FOLDER = "snapshots"
 
 
 @dataclass(frozen=True)

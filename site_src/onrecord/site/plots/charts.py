@@ -1,6 +1,5 @@
 """The plots that pages and records can ask for. To add one, add a method to `Charts`."""
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -237,27 +236,19 @@ class Charts:
     def weights(self, model: str = "best", label: str | None = None) -> Words:
         results = self._figures.results
         card = results.models.get(model_names(self._figures, model)[0])
-        if card is None or card.weights_json is None:
+        if card is None or card.strongest is None:
             raise InputError(
                 f"{model} is not a linear model of ours, so it has no weights to plot."
             )
-        pipeline = json.loads(card.weights_json)[0]
-        present = [results.target.classes[place] for place in pipeline["present"]]
-        label = label or results.target.positive_label or present[0]
-        place = class_place(label, present)
-        column = pipeline["columns"][place if len(present) > 2 else 0]
-        sign = -1 if len(present) == 2 and place == 0 else 1
-        weights = sign * pipeline["slope"] * pipeline["step"] * np.array(column["steps"])
-        names = [name for block in pipeline["blocks"] for name in block["names"]]
-        order = np.argsort(-weights, kind="stable")
-        if len(order) > 2 * STRONGEST:
-            order = np.r_[order[:STRONGEST], order[-STRONGEST:]]
-        terms = [names[place] for place in np.cumsum(column["gaps"], dtype=int)[order]]
+        domain, by_label = card.strongest
+        label = label or results.target.positive_label or next(iter(by_label))
+        class_place(label, list(by_label))
+        terms, weights = [term for term, _ in by_label[label]], [w for _, w in by_label[label]]
         self._rows(terms)
-        shown = weights[order]
-        self._axes.barh(range(len(shown)), shown, 0.65, color=[SERIES[int(w > 0)] for w in shown])
+        colours = [SERIES[int(weight > 0)] for weight in weights]
+        self._axes.barh(range(len(weights)), weights, 0.65, color=colours)
         self._axes.set_xlabel(f"Weight towards {quoted(short(label))}")
         caption = f"{card.title}: the terms that count most for and against {quoted(label)}."
-        if pipeline["domain"] is not None:
-            caption += f" These are its weights for the domain {quoted(pipeline['domain'])}."
-        return caption, sentence(f"{t}: {w:+.2f}" for t, w in zip(terms, shown, strict=True))
+        if domain is not None:
+            caption += f" These are its weights for the domain {quoted(domain)}."
+        return caption, sentence(f"{term}: {weight:+.2f}" for term, weight in by_label[label])
