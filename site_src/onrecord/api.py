@@ -40,6 +40,7 @@ class Report:
         self.checks: Mapping[str, Finding] = results.checks
         self.notes: Sequence[str] = [*results.data.notes, *built.warnings]
         self.unmet: Sequence[str] = built.unmet
+        self.to_revisit: Sequence[str] = list(built.to_revisit)
 
     def model(self, name: str | None = None) -> Any:
         """A fitted model, by its name, "best" or "subject". By default, the one `predict` uses.

@@ -7,7 +7,7 @@ import numpy as np
 
 from onrecord.arrays import Keys
 from onrecord.errors import InputError
-from onrecord.results import Figure, FigureKey, Predictions, Results, Verdict
+from onrecord.results import RESCORED, Figure, FigureKey, Predictions, Results, Verdict
 from onrecord.stats.metrics import point
 from onrecord.stats.values import Estimate
 
@@ -36,33 +36,46 @@ def with_domains(verdict: Verdict, a: list[float | None], b: list[float | None])
     return verdict._replace(difference=replace(verdict.difference, method=method))
 
 
+def check_comparable(a: Figure, b: Figure) -> None:
+    if a.low is None or b.low is None:
+        raise InputError("Only figures that have intervals can be tested against each other.")
+    if a.key and b.key and a.key.metric != b.key.metric:
+        raise InputError(f"{a.key.metric} and {b.key.metric} are different metrics.")
+    if not (a.key and b.key) and "reported" not in (a.kind, b.kind):
+        raise InputError("There is no test for these two figures. Compare each with a number.")
+
+
+def overlapping(remedy: str = "") -> InputError:
+    return InputError(
+        "These figures share some rows but not all, so neither a paired nor an unpaired test "
+        f"applies.{remedy}"
+    )
+
+
+def unpaired_verdict(a: Figure, b: Figure) -> Verdict:
+    from onrecord.stats.verdicts import unpaired
+
+    difference = unpaired(*(Estimate(f.value, f.low, f.high, f.n or 0, f.method) for f in (a, b)))
+    return Verdict(difference, difference.p, 1)
+
+
 @dataclass
 class Comparer:
     results: Results
     families: dict[object, Verdicts]
 
     def compare(self, a: Figure, b: Figure) -> Verdict:
-        from onrecord.stats.verdicts import unpaired
-
-        if a.low is None or b.low is None:
-            raise InputError("Only figures that have intervals can be tested against each other.")
+        check_comparable(a, b)
         if a.key and b.key:
-            if a.key.metric != b.key.metric:
-                raise InputError(f"{a.key.metric} and {b.key.metric} are different metrics.")
             one, other = self.predictions(a.key), self.predictions(b.key)
             is_paired = len(one.keys) == len(other.keys) and one.paired_with(other)
             if is_paired and a.key.label == b.key.label:
                 return self.paired(a.key, b.key)
+            if verdict := self.on_shared_rows(a.key, b.key):
+                return verdict
             if np.isin(self.rows_used(a.key), self.rows_used(b.key)).any():
-                raise InputError(
-                    "These figures share some rows but not all, so neither a paired nor an "
-                    "unpaired test applies."
-                )
-        elif "reported" not in (a.kind, b.kind):
-            raise InputError("There is no test for these two figures. Compare each with a number.")
-        estimates = (Estimate(f.value, f.low, f.high, f.n or 0, f.method) for f in (a, b))
-        difference = unpaired(*estimates)
-        return Verdict(difference, difference.p, 1)
+                raise overlapping()
+        return unpaired_verdict(a, b)
 
     def predictions(self, key: FigureKey) -> Predictions:
         return self.results.scoped(key.model, key.scope)
@@ -72,6 +85,18 @@ class Comparer:
         if key.metric == "false_positive_rate":
             return found.keys[found.truth != self.results.target.positive]
         return found.keys[found.truth == key.label] if key.metric == "recall" else found.keys
+
+    def on_shared_rows(self, a: FigureKey, b: FigureKey) -> Verdict | None:
+        """A snapshot's subject may have answers for only some of the test rows."""
+        fewer, more = sorted((a, b), key=lambda key: len(self.predictions(key).keys))
+        is_rescored = self.results.predictions[fewer.model].family.startswith(RESCORED)
+        is_covered = self.predictions(more).paired_with(self.predictions(fewer))
+        if not (is_rescored and is_covered and (a.scope, a.label) == (b.scope, b.label)):
+            return None
+        verdict = self.paired(fewer, more)
+        method = f"{verdict.difference.method}, on just the rows that both have answers for"
+        verdict = verdict._replace(difference=replace(verdict.difference, method=method))
+        return verdict if fewer == a else reversed_verdict(verdict)
 
     def paired(self, a: FigureKey, b: FigureKey) -> Verdict:
         if a.model == b.model:

@@ -2,17 +2,25 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
+from onrecord.arrays import Ints
+from onrecord.data.reading.table import from_frame
 from onrecord.errors import InputError, suggestion
 from onrecord.evaluation.selection import choose_best, named_subject
 from onrecord.evaluator import Evaluator
+from onrecord.history.snapshots import Snapshot
 from onrecord.models.model import Model
 from onrecord.results import SELECTION, Results
+from onrecord.shipping import model_file
 from onrecord.shipping.card import card_of
 from onrecord.shipping.classifier import TextClassifier
 from onrecord.shipping.predictor import Inputs, Predictor
+from onrecord.stats.values import Output
 from onrecord.study.fingerprint import results_key
 from onrecord.study.settings import Settings
 from onrecord.study.study import Study
+from onrecord.text.texts import NO_DOMAIN
 
 
 def meant(name: str | None, settings: Settings, trained: Collection[str]) -> str:
@@ -75,10 +83,33 @@ def classifier_of(
 
 
 def from_cache(study: Study, key: str, name: str) -> Predictor:
+    return predictor_of(evaluator_behind(study, key), name)
+
+
+def snapshot_output(study: Study, key: str, snapshot: Snapshot, rows: Ints) -> Output:
+    """What a snapshot's model says of some rows of the dataset behind these results."""
+    assert snapshot.model_file
+    predictor, _ = model_file.read(snapshot.model_file)
+    dataset, inputs = evaluator_behind(study, key).setup.dataset, predictor.inputs
+    texts = dataset.texts.columns[rows]
+    if (texts.width, dataset.settings.tokens or "words") != (len(inputs.text), inputs.tokens):
+        raise InputError("it reads other columns of text.")
+    domains = np.full(len(rows), NO_DOMAIN)
+    if predictor.model.is_per_domain:
+        places = {name: place for place, name in enumerate(inputs.domain_names)}
+        names = [dataset.domain_names[d] for d in dataset.texts.domains[rows] if d != NO_DOMAIN]
+        if not names or not places.keys() >= set(names):
+            raise InputError("it was fitted for other domains.")
+        domains = np.array([places[name] for name in names])
+    table = from_frame(texts, "the test rows")
+    return predictor.output(table, table.columns, domains)
+
+
+def evaluator_behind(study: Study, key: str) -> Evaluator:
     evaluator = Evaluator.of(study, lambda step: None)
     if results_key(study, evaluator.dataset_key) != key:
         raise InputError(
             "The study's data or code has changed since this report, whose figures would not be "
             "the model's. Build it again."
         )
-    return predictor_of(evaluator, name)
+    return evaluator

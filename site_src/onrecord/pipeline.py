@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from onrecord.arrays import Ints
+from onrecord.history.snapshots import Snapshot, Snapshots
 from onrecord.records.document import Document, read_document
 from onrecord.records.figures import Figures
 from onrecord.records.names import numbered_name, record_files
 from onrecord.records.record import linked_records
+from onrecord.records.values import Claim
 from onrecord.results import Results
 from onrecord.site.destinations import Destination, local_copy_of
 from onrecord.site.drafting import FIRST_RECORD, draft_first_record
 from onrecord.site.pages import Site
 from onrecord.site.publish import publish, taking_turns
+from onrecord.stats.values import Output
 from onrecord.study.fingerprint import dataset_key, results_key
 from onrecord.study.study import RECORDS_FOLDER, Study
 
@@ -51,6 +55,7 @@ class Build:
     site: Path
     local_copy: Path
     warnings: list[str]
+    to_revisit: dict[str, list[Claim]]  # by record, the claims that no longer hold
 
     @property
     def figures(self) -> Figures:
@@ -68,9 +73,7 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
     with taking_turns(local):  # before the slow work, so that a bad --out is refused at once
         for destination in reversed(destinations):
             destination.check()
-    folder, index = study.own(RECORDS_FOLDER), study.own("index.md")
-    files = record_files(folder) if folder else {}
-    records = linked_records({n: read_document(path, study.folder) for n, path in files.items()})
+    records, index = linked_records(documents_of(study)), study.own("index.md")
     home = read_document(index, study.folder) if index else None
 
     evaluation = evaluate(study, say)
@@ -85,7 +88,14 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
     with taking_turns(local):
         warnings = publish(rendered)
     figures.cache.trim()
-    return Build(evaluation, out, local.folder, site.problems.warnings + warnings)
+    warnings = site.problems.warnings + warnings
+    return Build(evaluation, out, local.folder, warnings, site.documents["to_revisit"])
+
+
+def documents_of(study: Study) -> dict[str, Document]:
+    folder = study.own(RECORDS_FOLDER)
+    files = record_files(folder) if folder else {}
+    return {name: read_document(path, study.folder) for name, path in files.items()}
 
 
 def figures_of(study: Study, say: Say) -> Figures:
@@ -115,8 +125,14 @@ def evaluate(study: Study, say: Say) -> Evaluation:
         if results.checks[name].status == "fail"
     }
     results = replace(results, checks=results.checks | accepted)
-    figures = Figures(results, study.settings.reported, cache, key)
     # A notebook may change its working folder before it asks for a model.
-    return Evaluation(
-        replace(study, folder=study.folder.absolute(), frames=None), figures, predictors
-    )
+    settled = replace(study, folder=study.folder.absolute(), frames=None)
+
+    def run_model(snapshot: Snapshot, rows: Ints) -> Output:
+        from onrecord.fitted import snapshot_output
+
+        return snapshot_output(settled, key, snapshot, rows)
+
+    snapshots = Snapshots.of(settled, cache)
+    figures = Figures(results, study.settings.reported, cache, key, snapshots, run_model)
+    return Evaluation(settled, figures, predictors)

@@ -198,6 +198,54 @@ def new(
 
 
 @command
+def accept(
+    record: Annotated[str, Argument(metavar="DR-002", help="The record.")],
+    study: StudyOption = Path(),
+) -> None:
+    """Accept a record, and pin it to a snapshot of today's results."""
+    from onrecord.cli.accept import accept
+    from onrecord.cli.terminal import Progress, tell
+    from onrecord.study.study import Study
+
+    tell("\n".join(accept(Study.open(study), record, Progress())))
+
+
+@command
+def snapshot(
+    name: Annotated[str, Argument(metavar="NAME", help="Such as v1.")], study: StudyOption = Path()
+) -> None:
+    """Keep today's results in snapshots/NAME/, to be committed."""
+    from onrecord.cli.snapshot import snapshot
+    from onrecord.cli.terminal import Progress, tell
+    from onrecord.study.study import Study
+
+    tell("\n".join(snapshot(Study.open(study), name, Progress())))
+
+
+@command
+def diff(
+    old: Annotated[str | None, Argument(help="A snapshot. Default: the latest.")] = None,
+    new: Annotated[str | None, Argument(help="A later one. Default: today's results.")] = None,
+    study: StudyOption = Path(),
+    fail_if_worse: Annotated[
+        float | None,
+        Option(metavar="MARGIN", help="Exit with 1 if the subject is shown worse by more."),
+    ] = None,
+    markdown: Annotated[bool, Option("--markdown", help="Write it for a pull request.")] = False,
+    since: Annotated[
+        str | None, Option(metavar="COMMIT", help="Start from that commit's latest snapshot.")
+    ] = None,
+) -> None:
+    """Say what changed since a snapshot: data, settings, figures, checks and rows."""
+    from onrecord.cli.diff import diff
+    from onrecord.cli.terminal import Progress
+    from onrecord.study.study import Study
+
+    if diff(Study.open(study), (old, new), since, fail_if_worse, markdown, Progress()):
+        sys.exit(1)
+
+
+@command
 def split(
     study: StudyFolder = Path(),
     folds: Annotated[bool, Option("--folds", help="Freeze folds, not one test set.")] = False,

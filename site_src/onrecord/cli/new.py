@@ -46,5 +46,5 @@ def name_of(typed: str, index: Index) -> str:
     found = [typed] if typed in index.files else list(index.references(typed).values())
     if len(found) != 1 or found[0] is None:
         known = listed(index.files) or "none"
-        raise InputError(f"--supersedes: there is no record {typed!r}. The study has {known}.")
+        raise InputError(f"There is no record {typed!r}. The study has {known}.")
     return found[0]

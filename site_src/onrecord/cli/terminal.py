@@ -78,6 +78,7 @@ def shown(path: Path) -> str:
 
 
 def announce(build: "Build") -> None:
+    from onrecord.site.citations import on_today
     from onrecord.site.headline import headline
     from onrecord.site.summary import Summary
 
@@ -91,6 +92,10 @@ def announce(build: "Build") -> None:
     for name, found in Summary(results).checks(*COLOURS):
         remedy = f" {found.remedy}" if found.status == "fail" else ""
         tell("\n", (f"{found.status}: {name}. ", COLOURS[found.status]), found.message + remedy)
+    for name, claims in build.to_revisit.items():
+        lapsed = (f"\n  {claim.source}. {on_today(claim).evidence}" for claim in claims)
+        what = f"What it claimed as of {claims[0].as_of} no longer holds:"
+        tell("\n", (f"revisit: {name}. ", "yellow"), what, *lapsed)
     tell("\n", (headline(build.figures), "bold"), "\n")
     tell(f"Local copy, with texts (keep it private): {shown(build.local_copy / 'index.html')}")
     tell("Open ", (shown(build.site / "index.html"), "bold"))

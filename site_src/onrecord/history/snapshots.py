@@ -10,15 +10,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from onrecord.cache import Cache
+from onrecord.cache import Cache, digest
 from onrecord.errors import InputError, suggestion
 from onrecord.history.stored import SplitRows, Verdicts, restored_results, restored_rows
 from onrecord.limits import MAX_UNPACKED_BYTES
 from onrecord.packing import unpacked
-from onrecord.results import Results
-from onrecord.study.fingerprint import state_key
+from onrecord.results import Figure, Predictions, Results
+from onrecord.study.fingerprint import software_key, state_key
 from onrecord.study.study import SNAPSHOTS_FOLDER, Study
 
 FORMAT = 1
@@ -48,6 +48,20 @@ def header_checksum(header: dict[str, Any]) -> str:
     return checksum(json.dumps(said, sort_keys=True).encode())
 
 
+class Rescored(NamedTuple):
+    """A snapshot's subject on later test rows, as one more model."""
+
+    name: str
+    predictions: Predictions
+    figures: dict[str, Figure]
+
+    @property
+    def left_out(self) -> str:
+        """Why it lacks some of the test rows, if it does."""
+        method = self.figures[f"{self.name}.test_rows"].method
+        return "" if method == "counted" else method
+
+
 @dataclass(frozen=True)
 class Snapshot:
     folder: Path
@@ -59,7 +73,7 @@ class Snapshot:
 
     @cached_property
     def key(self) -> str:
-        return self.header["checksum"] + state_key(self.folder.iterdir())
+        return digest(software_key(), self.header["checksum"], state_key(self.folder.iterdir()))
 
     @cached_property
     def header(self) -> dict[str, Any]:
@@ -74,8 +88,7 @@ class Snapshot:
                 raise ValueError(f"{HEADER} has been changed")
         return header
 
-    @cached_property
-    def split_rows(self) -> SplitRows:
+    def read_rows(self) -> SplitRows:
         with self.blamed():
             return restored_rows(self.document(ROWS))
 

@@ -99,9 +99,8 @@ class Judge:
     def plain(self, value: object) -> object:
         if not isinstance(value, Name):
             return value.figure.value if isinstance(value, Cited) else value
-        if value.id not in self.figures.results.models:
-            self.figures[value.id]  # raises, naming the nearest ids
-        return self.figures.results.shipped(value.id)
+        card = self.figures.card(value.id)
+        return card.name if card else self.figures[value.id].figure.value
 
     def outcome(self, check: CitedCheck, *statuses: str) -> Test:
         finding = check.finding
@@ -122,7 +121,7 @@ class Judge:
         """A model stands for its headline figure."""
         if not isinstance(value, Name):
             return value
-        is_model = value.id in self.figures.results.predictions
+        is_model = self.figures.has_predictions(value.id)
         return self.figures[f"{value.id}.{figure}" if is_model else value.id]
 
     def tested(self, holds: bool, a: object, b: object, gap: Cited) -> Test:

@@ -24,7 +24,8 @@ FIELD_LINE = re.compile(
     re.IGNORECASE,
 )
 SUPERSESSION_LINE = re.compile(r"[*_]*(super[sc]edes|super[sc]eded by)\b[*_:]*(.*)", re.IGNORECASE)
-BINDING_FIELDS = ("status", "supersedes", "superseded_by")  # these decide which claims must hold
+# These decide which claims must hold, and on what evidence.
+BINDING_FIELDS = ("status", "supersedes", "superseded_by", "as_of")
 
 
 class Field(NamedTuple):

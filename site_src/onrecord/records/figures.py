@@ -1,17 +1,26 @@
 """Every figure that can be cited: the measured ones, the reported ones, and their differences."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from onrecord.cache import Cache
-from onrecord.comparing import Comparer
+from onrecord.comparing import Comparer, Verdicts
 from onrecord.errors import InputError, suggestion
+from onrecord.history.pairing import Pairing
+from onrecord.history.snapshots import Rescored, Snapshot, Snapshots
 from onrecord.records.values import Cited, joined_id
-from onrecord.results import Figure, Results, Verdict, figure_id
+from onrecord.results import RESCORED, SNAPSHOT, Figure, FigureKey, ModelCard, Results, Verdict, figure_id
 from onrecord.study.settings import Reported
 
+if TYPE_CHECKING:
+    from onrecord.rescoring import RunModel
+
 FIRST_PART = re.compile(r"\w+")
+PAST = re.compile(
+    rf'({SNAPSHOT}|{RESCORED})(?:\.(?P<plain>\w+)|\["(?P<quoted>[^"]*)"\])\.?(?P<rest>.*)', re.DOTALL
+)
 
 
 def reported_figure(reported: Reported) -> Figure:
@@ -29,14 +38,30 @@ def reported_figure(reported: Reported) -> Figure:
 
 @dataclass
 class Figures:
+    """Today's or, if `snapshot` is set, that snapshot's. Either can reach the other snapshots."""
+
     results: Results
     reported: dict[str, Reported]
     cache: Cache
     key: str
-    families: dict[object, dict[tuple[str, str], Verdict]] = field(default_factory=dict)
+    snapshots: Snapshots = field(default_factory=Snapshots)
+    run_model: "RunModel | None" = None
+    snapshot: Snapshot | None = None
+    judged: Verdicts = field(default_factory=dict)  # by two ids; a snapshot stores these
+    families: dict[object, Verdicts] = field(default_factory=dict)
+    opened: dict[str, "Figures"] = field(default_factory=dict)  # by snapshot, shared by all
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, snapshots: Snapshots, keep: bool = True) -> "Figures":
+        """`keep` says whether what is read belongs in the cache."""
+        results, judged = snapshot.contents if keep else snapshot.read()
+        return cls(results, {}, snapshot.cache, snapshot.key, snapshots, None, snapshot, judged)
 
     @cached_property
     def all(self) -> dict[str, Figure]:
+        """With the rescored figures that have been asked for so far."""
+        if not self.reported:
+            return dict(self.results.figures)
         outside = self.cache.get(
             ("reported", self.key, self.reported),
             lambda: {
@@ -50,20 +75,84 @@ class Figures:
         best = self.results.best_scored
         return ({"best": best} if best else {}) | {"subject": self.results.subject}
 
+    @property
+    def prefix(self) -> str:
+        """What its ids start with, seen from outside."""
+        return f"{figure_id(SNAPSHOT, self.snapshot.name)}." if self.snapshot else ""
+
     def canonical(self, id: str) -> str:
         return FIRST_PART.sub(lambda first: self.aliases.get(first[0], first[0]), id, count=1)
 
+    def at(self, name: str) -> "Figures":
+        if self.snapshot and name == self.snapshot.name:
+            return self
+        if name not in self.opened:
+            found = Figures.of(self.snapshots[name], self.snapshots)
+            self.opened[name] = replace(found, opened=self.opened)
+        return self.opened[name]
+
+    def rescored(self, name: str) -> Rescored:
+        """A snapshot's subject on these test rows. From then on it is among these results."""
+        snapshot, model = self.snapshots[name], figure_id(RESCORED, name)
+
+        def compute() -> Rescored:
+            from onrecord.rescoring import rescore
+
+            return rescore(snapshot, self.results, self.run_model)
+
+        stored = self.snapshot.header["rescored"] if self.snapshot else {}
+        if stored.get(name) == snapshot.header["checksum"]:
+            own = {id: f for id, f in self.all.items() if id.startswith(f"{model}.")}
+            return Rescored(model, self.results.predictions[model], own)
+        found = self.cache.get(("rescored", self.key, snapshot.key), compute)
+        self.results.predictions[model] = found.predictions
+        self.all.update(found.figures)
+        return found
+
+    def located(self, id: str) -> tuple["Figures", str]:
+        """The figures that hold an id, and its name there."""
+        if past := PAST.fullmatch(id):
+            name = past["plain"] or past["quoted"]
+            if past[1] == SNAPSHOT:
+                return self.at(name).located(past["rest"])
+            if figure_id(RESCORED, name) not in self.results.predictions:
+                self.rescored(name)
+        return self, self.canonical(id)
+
+    def has_predictions(self, id: str) -> bool:
+        figures, name = self.located(id)
+        return name in figures.results.predictions
+
+    def card(self, id: str) -> ModelCard | None:
+        """That of the model which ships, if the id names a model."""
+        figures, name = self.located(id)
+        models = figures.results.models
+        return models[figures.results.shipped(name)] if name in models else None
+
     def __contains__(self, id: str) -> bool:
-        return self.canonical(id) in self.all
+        figures, name = self.located(id)
+        return name in figures.all
 
     def __getitem__(self, id: str) -> Cited:
-        if id not in self:
-            first = FIRST_PART.match(id)
-            needs_training = first and first[0] in ("best", "length", "surface", "probe")
-            if needs_training and not self.results.trained:
-                raise InputError(f"There is no figure {id}: the study has no training rows.")
-            raise InputError(f"There is no figure {id}. {suggestion(self.canonical(id), self.all)}")
-        return Cited(self.canonical(id), self.all[self.canonical(id)])
+        figures, name = self.located(id)
+        if name not in figures.all:
+            raise InputError(f"There is no figure {id}{figures.why_missing(name)}")
+        figure, snapshot = figures.all[name], figures.snapshot
+        if snapshot:
+            key = figure.key and figure.key._replace(snapshot=snapshot.name)
+            figure = figure._replace(about=f"{figure.about}, as of {snapshot.name}", key=key)
+        return Cited(figures.prefix + name, figure)
+
+    def why_missing(self, id: str) -> str:
+        first, past = FIRST_PART.match(id), PAST.fullmatch(id)
+        needs_training = first and first[0] in ("best", "length", "surface", "probe")
+        if needs_training and not self.results.trained:
+            return ": the study has no training rows."
+        rows = past and self.all[figure_id(RESCORED, past["plain"] or past["quoted"], "test_rows")]
+        if rows and not rows.value:
+            return f". {rows.method}"
+        where = f" in the snapshot {self.snapshot.name}" if self.snapshot else ""
+        return f"{where}. {suggestion(id, self.all)}"
 
     def difference(self, a: Cited, b: Cited) -> Cited:
         id, about = joined_id(a, "-", b), f"{a.figure.about}, minus {b.figure.about}"
@@ -76,13 +165,25 @@ class Figures:
         return Cited(id, figure, verdict, is_compound=True)
 
     def verdict(self, a: Cited, b: Cited) -> Verdict:
-        one, other, results = a.figure.key, b.figure.key, self.results
-        headline = (None, results.metric, None)
-        if one and other and one[1:] == other[1:] == headline:
-            known = results.verdicts.get((one.model, other.model))
-            if known:
+        ids = a.id.replace(self.prefix, ""), b.id.replace(self.prefix, "")
+        if ids not in self.judged:
+            self.judged[ids] = self.judge(a, b)
+        return self.judged[ids]
+
+    def judge(self, a: Cited, b: Cited) -> Verdict:
+        one, other = a.figure.key, b.figure.key
+        first, second = (self.at(k.snapshot) if k and k.snapshot else self for k in (one, other))
+        if first is second and first is not self:
+            return first.verdict(a, b)
+        if first is second and one and other:
+            headline = FigureKey(one.model, None, self.results.metric, None, one.snapshot)
+            is_headline = one == headline == other._replace(model=one.model)
+            if is_headline and (known := self.results.verdicts.get((one.model, other.model))):
                 return known
-        return self.cache.get(
-            ("verdict", self.key, a.figure, b.figure),
-            lambda: Comparer(results, self.families).compare(a.figure, b.figure),
-        )
+
+        def compute() -> Verdict:
+            if first is second:
+                return Comparer(self.results, self.families).compare(a.figure, b.figure)
+            return Pairing(first.results, second.results).compare(a.figure, b.figure)
+
+        return self.cache.get(("verdict", first.key, second.key, a.figure, b.figure), compute)

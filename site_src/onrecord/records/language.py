@@ -24,6 +24,14 @@ CHECK_OUTCOMES = {"passed": ("pass",), "failed": ("fail", "accepted")}
 @dataclass(frozen=True)
 class Language:
     figures: Figures
+    today: "Language | None" = None  # set where the figures are a snapshot's
+
+    def at(self, snapshot: str) -> "Language":
+        return Language(self.figures.at(snapshot), self)
+
+    @property
+    def as_of(self) -> str:
+        return self.figures.snapshot.name if self.figures.snapshot else ""
 
     @property
     def judge(self) -> Judge:
@@ -36,10 +44,8 @@ class Language:
             problem = getattr(error, "msg", "too complex")
             raise InputError(f"Cannot read {{{{ {source.strip()[:80]} }}}}: {problem}.") from error
         if isinstance(value, Name):
-            results = self.figures.results
-            return (
-                results.shipped(value.id) if value.id in results.models else self.figures[value.id]
-            )
+            card = self.figures.card(value.id)
+            return card.name if card else self.figures[value.id]
         if isinstance(value, Cited) and isinstance(value.figure.value, str):
             return value.figure.value
         if isinstance(value, Test):
@@ -92,7 +98,7 @@ class Language:
     def resolved(self, node: ast.expr) -> object:
         """A value that is a figure or a whole run, never a misspelling."""
         value = self.value(node)
-        is_partial = isinstance(value, Name) and value.id not in self.figures.results.predictions
+        is_partial = isinstance(value, Name) and not self.figures.has_predictions(value.id)
         return self.figures[value.id] if isinstance(value, Name) and is_partial else value
 
     def test(self, node: ast.expr) -> Test:
@@ -108,8 +114,8 @@ class Language:
         match owner:
             case Name(id) if figure_id(id, part) in self.figures:
                 return self.figures[figure_id(id, part)]
-            case Name(id) if part in ("name", "title") and id in results.models:
-                return getattr(results.models[results.shipped(id)], part)
+            case Name(id) if part in ("name", "title") and self.figures.card(id):
+                return getattr(self.figures.card(id), part)
             case Name("data") if part == "positive" and results.target.positive_label:
                 return results.target.positive_label
             case Name(id):
@@ -138,7 +144,7 @@ class Language:
 
     def call(self, name: str, arguments: list[ast.expr], keywords: list[ast.keyword]) -> object:
         functions: dict[str, Callable[..., object]] = {
-            "claim": lambda test, text: Claim(test, ast.unparse(arguments[0]), expect_text(text)),
+            "claim": lambda test, text: self.claim(arguments[0], test, expect_text(text)),
             "inconclusive": self.judge.inconclusive,
             "equivalent": self.judge.equivalent,
             "faster": self.judge.faster,
@@ -165,19 +171,31 @@ class Language:
             raise InputError(f"{name}(): {error}.") from error
         return functions[name](*given, **named)
 
+    def claim(self, node: ast.expr, test: Test, text: str) -> Claim:
+        claim = Claim(test, ast.unparse(node), text, self.as_of)
+        if self.today is None:
+            return claim
+        try:
+            return replace(claim, today=self.today.test(node))
+        except InputError as error:  # as when a model that it names has since been dropped
+            return replace(claim, today=str(error))
+
     def check(self, name: object) -> CitedCheck:
         checks = self.figures.results.checks
         if not isinstance(name, str) or name not in checks:
             raise InputError(f"There is no check {name!r}. {suggestion(str(name), checks)}")
-        return CitedCheck(name, checks[name])
+        return CitedCheck(name, checks[name], self.as_of)
 
     def exhibit(self, kind: str, name: object, options: dict[str, object]) -> Exhibit:
         def by_id(value: object) -> object:
             if isinstance(value, list):
                 return [by_id(item) for item in value]
-            return value.id if isinstance(value, Name | Cited) else value
+            if isinstance(value, Name | Cited):
+                return value.id.removeprefix(self.figures.prefix)
+            return value
 
-        return Exhibit(kind, expect_text(name), {key: by_id(v) for key, v in options.items()})
+        options = {key: by_id(value) for key, value in options.items()}
+        return Exhibit(kind, expect_text(name), options, self.as_of)
 
 
 def combined(tests: list[Test], rule: Callable[[list[bool]], bool]) -> Test:

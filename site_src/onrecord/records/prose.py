@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from markdown_it.token import Token
@@ -48,6 +48,7 @@ class Prose(NamedTuple):
     contents: list[tuple[str, str]]  # the anchor and text of each section
     summary: Markup
     words: str  # each word once, for search
+    lapsed: list[Claim]  # if pinned and in force, its claims that held then and do not today
 
 
 @dataclass
@@ -62,8 +63,15 @@ class Writer:
     strict: bool
     in_force: bool = True
     line: int = 1
+    lapsed: list[Claim] = field(default_factory=list)
 
     def write(self) -> Prose:
+        if pins := self.document.fields("as_of"):
+            self.line = pins[0].line
+            try:
+                self.language = self.language.at(self.document.field("as_of"))
+            except InputError as error:
+                raise InputError(self.place(f"as_of: {error}")) from error
         tokens = parser().parse(self.document.body)
         for place, token in enumerate(tokens):
             self.line = token.map[0] + 1 if token.map else self.line
@@ -81,7 +89,7 @@ class Writer:
         contents = anchor_headings(tokens)
         html = to_html(tokens).replace(Markup("<table>"), Markup('<table tabindex="0">'))
         words = " ".join(sorted(set(re.findall(r"\w+", self.document.body.lower()))))
-        return Prose(title, html, contents, summary_of(tokens), words)
+        return Prose(title, html, contents, summary_of(tokens), words, self.lapsed)
 
     def place(self, message: object) -> str:
         return f"{self.document.path}:{self.line}: {message}"
@@ -131,7 +139,8 @@ class Writer:
                 self.problems.false_claims.append(self.place(message))
             line, words = self.line, parser().parseInline(" ".join(value.text.split()))[0]
             words.children, self.line = list(self.inline(words.children or [])), line
-            value = Claim(value.test, value.source, to_html([words]))
+            value = replace(value, text=to_html([words]))
+            self.lapsed += [value] if self.in_force and value.has_lapsed else []
         shown = html_token(self.show(value))
         shown.meta["is_block"] = isinstance(value, Exhibit)
         return shown

@@ -39,6 +39,10 @@ class Record:
         return self.document.field("date") or ("-".join(day.groups()) if day else "")
 
     @property
+    def as_of(self) -> str:
+        return self.document.field("as_of")
+
+    @property
     def in_force(self) -> bool:
         return self.status not in RETIRED
 

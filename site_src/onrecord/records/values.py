@@ -88,12 +88,19 @@ class Claim:
     test: Test
     source: str
     text: str
+    as_of: str = ""  # the snapshot that it was tested on, if not today's results
+    today: Test | str = ""  # then its test on those, or why there is none
+
+    @property
+    def has_lapsed(self) -> bool:
+        return isinstance(self.today, Test) and self.test.holds and not self.today.holds
 
 
 @dataclass(frozen=True)
 class CitedCheck:
     name: str
     finding: Finding
+    as_of: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,3 +110,4 @@ class Exhibit:
     kind: str
     name: str
     options: dict[str, Any] = field(default_factory=dict)
+    as_of: str = ""

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from onrecord.cache import digest
 from onrecord.records.values import Cited, CitedCheck, Claim
+from onrecord.site.history import address_of
 from onrecord.wording import counted, upper_first
 
 METHODS = "~/methods/index.html"
@@ -22,6 +24,28 @@ def origin(cited: Cited) -> str:
     rows = f" On {counted(figure.n, 'row')}." if figure.n and figure.kind != "reported" else ""
     method = f"Undefined: {figure.method}" if figure.value is None else figure.method
     return f"{figure.about}.{rows} {upper_first(method).rstrip('.')}."
+
+
+class Today(NamedTuple):
+    style: str
+    words: str
+    evidence: str
+
+
+def outcome(claim: Claim) -> str:
+    if claim.as_of:
+        return f"{'held' if claim.test.holds else 'did not hold'} as of {claim.as_of}"
+    return "holds" if claim.test.holds else "no longer holds"
+
+
+def on_today(claim: Claim) -> Today:
+    """How a pinned record's claim fares on today's results."""
+    if isinstance(claim.today, str):
+        return Today("note", "cannot be tested today", claim.today)
+    evidence = f"Today: {claim.today.evidence}."
+    if claim.today.holds:
+        return Today("pass", "still holds" if claim.test.holds else "holds today", evidence)
+    return Today("fail", "no longer holds" if claim.test.holds else "does not hold today", evidence)
 
 
 def link(style: str, address: str, origin: str, text: str, label: str = "") -> Markup:
@@ -49,15 +73,21 @@ class Citations:
         return link("figure", f"{METHODS}#{anchor(cited.id)}", origin(cited), cited.point + rest)
 
     def claim(self, claim: Claim) -> Markup:
-        name = f"claim-{digest(claim.source)[:8]}"
+        name = f"claim-{digest(claim.source, *filter(None, [claim.as_of]))[:8]}"
         self.claims[name] = claim
-        tested = f"Tested at every build: {claim.source}. Measured: {claim.test.evidence}."
-        if claim.test.holds:
-            mark = link("tested", f"{METHODS}#{name}", tested, "✓", "✓ tested claim")
-            return Markup('<span class="claim">{}</span>{}').format(claim.text, mark)
-        mark = link("badge fail", f"{METHODS}#{name}", tested, "no longer holds")
-        return Markup('<span class="claim lapsed">{}</span>{}').format(claim.text, mark)
+        address = f"{METHODS}#{name}"
+        when = f"as of {claim.as_of}" if claim.as_of else "at every build"
+        tested = f"Tested {when}: {claim.source}. Measured: {claim.test.evidence}."
+        if not claim.test.holds:
+            mark = link("badge fail", address, tested, outcome(claim))
+            return Markup('<span class="claim lapsed">{}</span>{}').format(claim.text, mark)
+        mark = link("tested", address, tested, "✓", "✓ tested claim")
+        if claim.as_of:
+            today = on_today(claim)
+            mark += " " + link(f"badge {today.style}", address, today.evidence, today.words)
+        return Markup('<span class="claim">{}</span>{}').format(claim.text, mark)
 
     def check(self, check: CitedCheck) -> Markup:
-        finding, address = check.finding, f"~/evaluation/index.html#{check.name}"
+        page = address_of(check.as_of) if check.as_of else "evaluation/index.html"
+        finding, address = check.finding, f"~/{page}#{check.name}"
         return link("figure", address, f"{finding.title}: {finding.message}", finding.status)

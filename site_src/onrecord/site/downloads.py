@@ -62,10 +62,13 @@ def table_latex(table: DisplayTable) -> str:
     return "\n".join([begin, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 
 
+def markdown_text(cell: Cell) -> str:
+    return re.sub(r"([\\`*_\[\]<>|$&~{])", r"\\\1", one_line(cell))
+
+
 def table_markdown(table: DisplayTable) -> str:
     def line(cells: Iterable[Cell]) -> str:
-        escaped = (re.sub(r"([\\`*_\[\]<>|$&~{])", r"\\\1", one_line(cell)) for cell in cells)
-        return f"| {' | '.join(escaped)} |"
+        return f"| {' | '.join(map(markdown_text, cells))} |"
 
     rule = "|---|" + "---:|" * (len(table.columns) - 1)
     return "\n".join([line(table.columns), rule, *map(line, table.rows), ""])

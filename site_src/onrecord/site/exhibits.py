@@ -3,14 +3,18 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from onrecord.cache import digest
 from onrecord.errors import InputError, suggestion
 from onrecord.records.figures import Figures
 from onrecord.site import downloads
+from onrecord.site.history import History
 from onrecord.site.plots import Plot
 from onrecord.site.tables import DisplayTable, Tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def call_by_name(owner: object, kind: str, name: str, options: dict[str, Any]) -> Any:
@@ -35,27 +39,49 @@ class Exhibits:
     figures: Figures
     files: dict[str, str | bytes] = field(default_factory=dict)
 
+    @property
+    def folder(self) -> str:
+        snapshot = self.figures.snapshot
+        return f"downloads/snapshots/{snapshot.name}" if snapshot else "downloads"
+
     def plot(self, name: str, caption: str | None = None, **options: Any) -> tuple[Plot, str]:
         """The plot, and the address of its files less their extension."""
-        stem = f"downloads/{name}-{digest(options)[:6]}"
 
-        def draw() -> Plot:
-            from onrecord.site.plots.canvas import render
+        def draw(axes: "Axes") -> tuple[str, str]:
             from onrecord.site.plots.charts import Charts
 
-            return render(
-                lambda axes: call_by_name(Charts(self.figures, axes), "plot", name, options), stem
-            )
+            return call_by_name(Charts(self.figures, axes), "plot", name, options)
 
-        plot = self.figures.cache.get(("plot", self.figures.key, name, options), draw)
-        self.files |= {f"{stem}.svg": plot.svg, f"{stem}.png": plot.png}
+        plot, stem = self.drawn(f"{name}-{digest(options)[:6]}", (name, options), draw)
         return plot._replace(caption=str(caption or plot.caption)), stem
+
+    def history_plot(self, history: History) -> tuple[Plot, str]:
+        def draw(axes: "Axes") -> tuple[str, str]:
+            from onrecord.site.plots.history import score_by_snapshot
+
+            return score_by_snapshot(history, axes)
+
+        return self.drawn("history", history.decisions, draw)
+
+    def drawn(
+        self, name: str, key: object, draw: "Callable[[Axes], tuple[str, str]]"
+    ) -> tuple[Plot, str]:
+        stem = f"{self.folder}/{name}"
+
+        def rendered() -> Plot:
+            from onrecord.site.plots.canvas import render
+
+            return render(draw, stem)
+
+        plot = self.figures.cache.get(("plot", self.figures.key, name, key), rendered)
+        self.files.update({f"{stem}.svg": plot.svg, f"{stem}.png": plot.png})
+        return plot, stem
 
     def table(
         self, name: str, caption: str | None = None, **options: Any
     ) -> tuple[DisplayTable, str]:
         table = call_by_name(Tables(self.figures), "table", name, options)
-        stem = f"downloads/{name}-{digest(options)[:6]}" if options else f"downloads/{name}"
+        stem = f"{self.folder}/{name}" + (f"-{digest(options)[:6]}" if options else "")
         self.files[f"{stem}.csv"] = downloads.table_csv(table)
         self.files[f"{stem}.tex"] = downloads.table_latex(table)
         self.files[f"{stem}.md"] = downloads.table_markdown(table)

@@ -1,6 +1,6 @@
 """Every file of the site, in memory. To add a page, add a template and its name to `PAGES`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ from onrecord.site.citations import Citations
 from onrecord.site.downloads import as_csv
 from onrecord.site.exhibits import Exhibits
 from onrecord.site.headline import headline
+from onrecord.site.history import History
 from onrecord.site.outline import Outline
 from onrecord.site.public import results_json
 from onrecord.site.reproducing import reproducing_command
@@ -45,6 +46,7 @@ class Site:
         self.exhibits = Exhibits(self.figures)
         self.links = Links(self.study.folder, self.records)
         self.language = Language(self.figures)
+        self.history = History(self.figures, self.study.settings, self.records)
 
     @cached_property
     def env(self) -> jinja2.Environment:
@@ -58,7 +60,9 @@ class Site:
             "figures": figures,
             "citations": self.citations,
             "browser_data": browser_data,
-            "menu": {name: name.capitalize() for name in PAGES},
+            "menu": {name: name.capitalize() for name in PAGES if name != "history" or self.history},
+            "history": self.history,
+            "history_plot": lambda: self.framed("plot", *self.exhibits.history_plot(self.history)),
             "records": self.records,
             "command": reproducing_command(self.study, figures.results.data.reading),
             "headline": lambda: Markup(headline(figures, self.show)),
@@ -77,13 +81,17 @@ class Site:
                 return self.citations.claim(value)
             case CitedCheck():
                 return self.citations.check(value)
-            case Exhibit(kind, name, options):
+            case Exhibit(kind, name, options, as_of):
                 if repr(value) not in self.shown:  # both copies of a page show it
-                    exhibit, stem = getattr(self.exhibits, kind)(name, **options)
-                    template = self.env.get_template(f"parts/{kind}.html")
-                    self.shown[repr(value)] = Markup(template.render(exhibit=exhibit, stem=stem))
+                    figures = self.figures.at(as_of) if as_of else self.figures
+                    make = getattr(replace(self.exhibits, figures=figures), kind)
+                    self.shown[repr(value)] = self.framed(kind, *make(name, **options))
                 return self.shown[repr(value)]
         return escape(value)
+
+    def framed(self, kind: str, exhibit: object, stem: str) -> Markup:
+        template = self.env.get_template(f"parts/{kind}.html")
+        return Markup(template.render(exhibit=exhibit, stem=stem))
 
     def prose(self, document: Document, in_force: bool = True) -> Prose:
         strict = self.study.settings.strict
@@ -96,7 +104,8 @@ class Site:
         prose = {name: self.prose(r.document, r.in_force) for name, r in self.records.items()}
         introduction = self.prose(self.home) if self.home else None
         self.problems.stop_if_any()
-        return {"prose": prose, "introduction": introduction}
+        to_revisit = {name: text.lapsed for name, text in prose.items() if text.lapsed}
+        return {"prose": prose, "introduction": introduction, "to_revisit": to_revisit}
 
     @cached_property
     def assets(self) -> Files:
@@ -132,6 +141,8 @@ class Site:
         add("404.html", "404.html", "404")
         for record in self.records.values():
             add("record.html", record.address, "decisions", record=record)
+        for entry in self.history.entries:
+            add("snapshot.html", entry.address, "history", entry=entry)
         for name in PAGES:
             add(f"{name}.html", f"{name}/index.html", name)
         return files

@@ -42,6 +42,11 @@ def heading(metric: str) -> str:
 def model_names(figures: Figures, models: list[str] | str) -> list[str]:
     names = [figures.canonical(str(n)) for n in (models if isinstance(models, list) else [models])]
     for name in names:
+        if figures.located(name)[0] is not figures:
+            raise InputError(
+                f"{name} was scored on a snapshot's rows. Show its subject as rescored, or pin "
+                "the record with as_of."
+            )
         if name not in figures.results.predictions:
             hint = suggestion(name, figures.results.predictions)
             raise InputError(f"There is no model {name}. {hint}")

@@ -35,7 +35,7 @@ def earlier_split(
     for snapshot in reversed(alike):
         if is_known.all():
             break
-        old = snapshot.split_rows
+        old = snapshot.read_rows()
         same = match(old.rows.hashes, dataset.hashes)
         is_found = ~is_known & (same != NEW)
         tested_in[is_found] = old.tested_in[same[is_found]]

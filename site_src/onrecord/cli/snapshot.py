@@ -1,0 +1,53 @@
+"""`onrecord snapshot`: keep today's results, with all that the records cite of them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from onrecord.cli.terminal import shown
+from onrecord.errors import InputError
+from onrecord.history.snapshots import MODEL
+from onrecord.history.writing import check_free, write_snapshot
+from onrecord.pipeline import Evaluation, Say, documents_of, evaluate
+from onrecord.records.record import Record, linked_records
+from onrecord.site.headline import headline
+from onrecord.site.pages import Site
+from onrecord.study.study import Study
+from onrecord.wording import size
+
+
+def snapshot(study: Study, name: str, say: Say) -> list[str]:
+    """Returns what to tell the user."""
+    check_free(study, name)  # before the slow work
+    records, evaluation = linked_records(documents_of(study)), evaluate(study, say)
+    return list(described(take_snapshot(evaluation, records, name), evaluation))
+
+
+def take_snapshot(evaluation: Evaluation, records: dict[str, Record], name: str) -> Path:
+    study, figures = evaluation.study, evaluation.figures
+    # Any of these may be pinned here, and its differences must then never be worked out anew.
+    site = Site(study, figures, records, None)
+    for record in records.values():
+        if not record.as_of:
+            site.prose(record.document)
+    if latest := figures.snapshots.latest:  # so that the two can be compared without the data
+        figures.rescored(latest.name)
+
+    def save_model(path: Path) -> None:
+        with suppress(InputError):  # as for a file of predictions, or a model that keeps its rows
+            evaluation.classifier("subject").save(path)
+
+    results = replace(figures.results, figures=figures.all)
+    return write_snapshot(study, name, results, figures.judged, save_model)
+
+
+def described(folder: Path, evaluation: Evaluation) -> Iterator[str]:
+    yield headline(evaluation.figures)
+    if not (folder / MODEL).exists():
+        yield (
+            "The snapshot holds the subject's answers but not the model itself, so later models "
+            "will be compared with it only on the rows that both have."
+        )
+    weight = size(sum(path.stat().st_size for path in folder.iterdir()))
+    yield f"Wrote {shown(folder)} ({weight}). It holds no texts. Commit it."

@@ -1,0 +1,132 @@
+"""Earlier results set against later ones: the same rows, the same classes, and old answers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from onrecord.arrays import Ints, Mask
+from onrecord.comparing import Comparer, check_comparable, overlapping, unpaired_verdict
+from onrecord.history.matching import NEW, match
+from onrecord.results import UNTESTED, Figure, Predictions, Results, Verdict
+from onrecord.stats.values import NO_ANSWER, Output
+
+
+@dataclass(frozen=True)
+class Pairing:
+    old: Results
+    new: Results
+
+    @cached_property
+    def named_alike(self) -> Ints:
+        """For each old class, the new one of the same name."""
+        places = {name: place for place, name in enumerate(self.new.target.classes)}
+        return np.array([places.get(name, NO_ANSWER) for name in self.old.target.classes])
+
+    @cached_property
+    def old_rows(self) -> Ints:
+        """For each new row, its old row or NEW."""
+        old, new = self.old.rows, self.new.rows
+        return match(old.hashes, new.hashes, (self.named_alike[old.truth], new.truth))
+
+    @cached_property
+    def is_known(self) -> Mask:
+        return self.old_rows != NEW
+
+    @cached_property
+    def classes(self) -> Ints:
+        """For each old class, the new one. One that has gone is followed by most of its rows."""
+        classes = self.named_alike.copy()
+        before = self.old.rows.truth[self.old_rows[self.is_known]]
+        after = self.new.rows.truth[self.is_known]
+        for gone in np.flatnonzero(classes == NO_ANSWER):
+            became = np.bincount(after[before == gone], minlength=1)
+            if 2 * became.max() > np.sum(self.old.rows.truth == gone):
+                classes[gone] = became.argmax()
+        return classes
+
+    @cached_property
+    def has_same_classes(self) -> bool:
+        """Whatever their names."""
+        return sorted(self.classes.tolist()) == list(range(len(self.new.target.classes)))
+
+    @cached_property
+    def is_relabelled(self) -> Mask:
+        was = self.classes[self.old.rows.truth[self.old_rows]]
+        return self.is_known & (was != self.new.rows.truth)
+
+    @cached_property
+    def old_folds(self) -> Ints:
+        """For each new row, the old fold that tested it."""
+        return np.where(self.is_known, self.old.tested_in[self.old_rows], UNTESTED)
+
+    @cached_property
+    def was_trained(self) -> Mask:
+        return self.is_known & self.old.is_trained[self.old_rows]
+
+    @cached_property
+    def is_answered(self) -> Mask:
+        """The rows with an old answer, from a model that saw nothing of their present group."""
+        groups, trained = self.new.rows.groups, self.was_trained
+        folds = np.unique(np.stack([groups[trained], self.old_folds[trained]]), axis=1)
+        in_own_fold = [
+            (self.old_folds == fold) & ~np.isin(groups, folds[0, folds[1] != fold])
+            for fold in range(self.old.split.folds)
+        ]
+        return np.any(in_own_fold, axis=0)
+
+    @cached_property
+    def is_recognised(self) -> bool:
+        """If most training rows cannot be found, a row that looks new may be one, rewritten."""
+        return bool(2 * self.was_trained.sum() >= self.old.is_trained.sum())
+
+    @cached_property
+    def is_unseen(self) -> Mask:
+        """The rows of which the old model that ships saw no copy, and nothing of their group."""
+        old, new = self.old, self.new.rows
+        is_seen = self.was_trained | np.isin(new.hashes.text, old.rows.hashes.text[old.is_trained])
+        return ~np.isin(new.groups, new.groups[is_seen]) & (self.is_known | self.is_recognised)
+
+    @cached_property
+    def test_rows(self) -> Ints:
+        return np.flatnonzero(self.new.tested_in != UNTESTED)
+
+    def translated(self, output: Output) -> Output:
+        """In the new classes. To answer with a class that has gone is to be wrong."""
+        predicted, scores = output.predicted, None
+        if predicted is not None:
+            predicted = np.where(predicted == NO_ANSWER, NO_ANSWER, self.classes[predicted])
+        if output.scores is not None and self.has_same_classes:
+            scores = output.scores[:, np.argsort(self.classes)]
+        return Output(predicted, scores, output.probabilistic and scores is not None)
+
+    def answers(self, predictions: Predictions, rows: Ints) -> Predictions:
+        """Old predictions for these new rows, which they must cover."""
+        places = np.searchsorted(self.old.rows.locate(predictions.keys), self.old_rows[rows])
+        return self.predictions(rows, predictions.output[places])
+
+    def predictions(self, rows: Ints, old_output: Output) -> Predictions:
+        new = self.new.rows
+        folds = self.new.tested_in[rows]
+        return Predictions(new.keys[rows], folds, new.truth[rows], self.translated(old_output))
+
+    def compare(self, a: Figure, b: Figure) -> Verdict:
+        """A figure of `old` minus one of `new`. They pair only on the same rows and labels."""
+        from onrecord.stats.scoring import difference
+
+        if not (a.key and b.key):
+            return Comparer(self.new, {}).compare(a, b)
+        check_comparable(a, b)
+        then = self.old.scoped(a.key.model, a.key.scope)
+        now = self.new.scoped(b.key.model, b.key.scope)
+        old_rows, rows = self.old.rows.locate(then.keys), self.new.rows.locate(now.keys)
+        is_shared = np.isin(self.old_rows[rows], old_rows)
+        if not is_shared.any():
+            return unpaired_verdict(a, b)
+        label = None if a.key.label is None else self.classes[a.key.label]
+        is_same_test = is_shared.all() and len(rows) == len(old_rows) and self.has_same_classes
+        if not is_same_test or self.is_relabelled[rows].any() or label != b.key.label:
+            raise overlapping(" To compare a snapshot's subject with later models, cite rescored.")
+        outputs = self.answers(then, rows).output, now.output
+        found = difference(b.key.metric, self.new.sample(now), *outputs, b.key.label)
+        return Verdict(found, found.p, 1)
