@@ -279,8 +279,8 @@ class Results:
 
     def sample(self, predictions: Predictions) -> Sample:
         sample = self.rows.sample(self.rows.locate(predictions.keys), self.target)
-        is_pooled = len(np.unique(predictions.folds)) > 1
-        return replace(sample, truth=predictions.truth, cross_validated=is_pooled)
+        folds = predictions.folds if len(np.unique(predictions.folds)) > 1 else None
+        return replace(sample, truth=predictions.truth, folds=folds)
 
     def within(self, predictions: Predictions, scope: str | None) -> Predictions:
         if not scope:

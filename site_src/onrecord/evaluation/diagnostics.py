@@ -81,7 +81,7 @@ def transfer(probe: Probe, scopes: Scopes) -> Named:
     domains = [scope for scope in scopes.values() if scope.is_domain]
     largest = sorted(domains, key=lambda scope: -scope.members.sum())[:MOST_VALUES]
     for scope in largest if len(domains) > 1 else []:
-        if probe.can_learn_from(within(scope.members)(probe.train)):
+        if probe.can_learn_in_each_fold(within(scope.members)):
             title = f"The probe, trained on {scope.value}"
             found = probe.in_each_fold(title, "transfer", within(scope.members))
             yield figure_id("transfer", scope.value), replace(found, by_scope=True)
@@ -93,7 +93,7 @@ def unseen_slices(probe: Probe, scopes: Scopes) -> Named:
         train, test = within(~scope.members), tested_within(scope.scored, probe.sampled)
         is_wanted = not scope.is_domain and 1 < values[scope.column] <= MOST_VALUES
         is_tested = any(len(test(fold)) for fold in probe.setup.split.folds)
-        if is_wanted and is_tested and probe.can_learn_from(train(probe.train)):
+        if is_wanted and is_tested and probe.can_learn_in_each_fold(train):
             title = f"The probe, trained without {scope.column} {scope.value} and tested on it"
             name = figure_id("unseen", scope.column, scope.value)
             yield name, probe.in_each_fold(title, "unseen", train, test)
@@ -103,7 +103,7 @@ def shortcuts_within(probe: Probe, scopes: Scopes) -> Named:
     """A shortcut can run one way in one domain and the other way in the next."""
     for key, scope in scopes.items():
         train, test = within(scope.scored), tested_within(scope.scored)
-        for name in ("length", "surface") if probe.can_learn_from(train(probe.train)) else ():
+        for name in ("length", "surface") if probe.can_learn_in_each_fold(train) else ():
             baseline = replace(probe, spec=replace(PRESETS[name], balance="weights"))
             title = f"{baseline.spec.title}, refitted within {scope.column} {scope.value}"
             yield f"{name}.refitted{key}", baseline.in_each_fold(title, "refitted", train, test)

@@ -69,9 +69,10 @@ def capped(evaluated: Evaluated, dataset: Dataset, cap: float) -> tuple[Figure, 
         groups = dataset.groups[dataset.rows.locate(negatives.keys)]
         threshold = capped_threshold(negatives.output.scores[:, positive], groups, cap)
         if threshold is None:
+            where = " in one of the folds" if len(evaluated.by_fold) > 1 else ""
             reason = (
                 f"it takes {negatives_needed(cap):,} independent negative validation rows, "
-                f"and there are {len(np.unique(groups)):,}"
+                f"and there are {len(np.unique(groups)):,}{where}"
             )
             return setting(title, "threshold", reason, None), None
         rules.append(Rule(positive, threshold))

@@ -74,6 +74,10 @@ class Probe:
     def can_learn_from(self, rows: Ints) -> bool:
         return len(np.unique(self.setup.task.truth[rows])) > 1
 
+    def can_learn_in_each_fold(self, train: Callable[[Ints], Ints]) -> bool:
+        folds = self.setup.split.folds
+        return all(self.can_learn_from(train(self.sampled(fold.train))) for fold in folds)
+
     def folds(self, rows: Ints, groups: Ints, count: int) -> Ints:
         dataset, seed = self.setup.dataset, self.setup.task.seed
         return assign_folds(groups, dataset.truth[rows], dataset.content[rows], seed, count)

@@ -49,6 +49,9 @@ class Trainer:
     fits: dict[tuple[bytes, str], Fit] = field(default_factory=dict)  # by rows and options
 
     def train(self, fold: Fold) -> Trained:
+        if not self.spec.features:
+            # One guess for all folds: each fold's own would lean away from that fold's classes.
+            fold = self.setup.split.final
         if not len(fold.train):  # a baseline can still guess from the test rows' mix of classes
             fold = replace(fold, train=fold.test, validation=(fold,))
         dataset = self.setup.dataset

@@ -26,13 +26,14 @@ class Linear:
     bias: Floats
 
     @classmethod
-    def of(cls, coefficients: Floats, bias: Floats) -> "Linear":
+    def of(cls, coefficients: Floats, bias: Floats | float) -> "Linear":
+        """`coefficients` is [columns, features], or just [features] for two classes."""
         step = float(np.abs(coefficients).max(initial=0)) / STEPS or 1.0
-        steps = np.round(coefficients.T / step).astype(np.int16, order="C")
+        steps = np.round(np.atleast_2d(coefficients).T / step).astype(np.int16, order="C")
         if steps.shape[1] > 1 and steps.size > MAX_WEIGHTS:
             sizes = np.abs(steps)
             steps[sizes <= np.partition(sizes, -MAX_WEIGHTS - 1, axis=None)[-MAX_WEIGHTS - 1]] = 0
-        return cls(steps, step, bias)
+        return cls(steps, step, np.atleast_1d(bias))
 
     @property
     def parameters(self) -> int:

@@ -66,7 +66,7 @@ def macro_f1(truth: Ints, predicted: Ints) -> Measured:
     )
 
 
-def mcc(truth: Ints, predicted: Ints) -> Measured:
+def mcc(truth: Ints, predicted: Ints, folds: Ints | None = None) -> Measured:
     """The correlation between the one-hot truth and the one-hot prediction."""
     actual, called, hits = _margins(truth, predicted)
     n = len(truth)
@@ -85,7 +85,19 @@ def mcc(truth: Ints, predicted: Ints) -> Measured:
     leap = float((n + imbalance) / scale)
     # That row also spreads the predictions out, which takes back more the better the model is.
     step = leap - float(max(value, 0) ** 2 * imbalance / scale)
-    return Measured(value, influence, shares, step, leap, floor=-1.0, span=2.0)
+    # A fold rich in one class is answered by a model that saw less of it, and so says it less.
+    between_folds = (
+        0 if folds is None else n * _lucky_hits(truth, predicted, folds) - actual @ called
+    )
+    bias = float(min(between_folds, 0) / scale)
+    return Measured(value, influence, shares, step, leap, bias=bias, floor=-1.0, span=2.0)
+
+
+def _lucky_hits(truth: Ints, predicted: Ints, folds: Ints) -> float:
+    """How many rows would be right, on average, if each fold's answers were shuffled."""
+    called = np.zeros((folds.max() + 1, max(truth.max(), predicted.max()) + 1))
+    np.add.at(called, (folds, predicted), 1)
+    return float(np.sum(called[folds, truth] / np.bincount(folds)[folds]))
 
 
 def _require_label(truth: Ints, label: int) -> None:

@@ -25,6 +25,7 @@ class Metric:
     lower_is_better: bool = False
     is_proportion: bool = False  # of some rows, which are then its `n`
     is_class_mean: bool = False
+    ranks_within_folds: bool = False
 
     @property
     def can_lead(self) -> bool:
@@ -51,6 +52,14 @@ def one_against_rest(function: Measure, sample: Sample, output: Output) -> Measu
     return macro_average([function(sample.truth == k, scores[:, k]) for k in present])
 
 
+def auc(sample: Sample, output: Output) -> Measured:
+    return one_against_rest(partial(ranking.auc, folds=sample.folds), sample, output)
+
+
+def mcc(sample: Sample, output: Output) -> Measured:
+    return decisions.mcc(sample.truth, labels_of(output), sample.folds)
+
+
 def brier(sample: Sample, output: Output) -> Measured:
     scores = scores_of(output)
     if not output.probabilistic:
@@ -67,7 +76,7 @@ def false_positive_rate(sample: Sample, output: Output) -> Measured:
 
 
 def auc_at_fixed_length(sample: Sample, output: Output) -> Measured:
-    return ranking.auc_at_fixed_length(*binary_scores(sample, output), sample.lengths)
+    return ranking.auc_at_fixed_length(*binary_scores(sample, output), sample.lengths, sample.folds)
 
 
 METRICS = {
@@ -93,14 +102,15 @@ METRICS = {
     "mcc": Metric(
         "MCC",
         "Correlation between predicted and true labels: 0 is chance, 1 is perfect.",
-        of_labels(decisions.mcc),
+        mcc,
     ),
     "auc": Metric(
         "AUC",
         "How often a text of a class is ranked above a text outside it: 0.5 is chance, 1 is "
         "perfect.",
-        partial(one_against_rest, ranking.auc),
+        auc,
         is_class_mean=True,
+        ranks_within_folds=True,
     ),
     "average_precision": Metric(
         "average precision",
@@ -149,6 +159,7 @@ METRICS = {
         "AUC at fixed length",
         "AUC among texts of about the same length, so length helps little.",
         auc_at_fixed_length,
+        ranks_within_folds=True,
         binary_only=True,
     ),
 }

@@ -16,15 +16,20 @@ FEWEST_NEGATIVES = 299
 LEAST_STEP = 2 / 3
 
 
-def auc(is_positive: Mask, scores: Floats) -> Measured:
-    """The chance that a positive outscores a negative. The variance is DeLong's."""
+def auc(is_positive: Mask, scores: Floats, folds: Ints | None = None) -> Measured:
+    """The chance that a positive outscores a negative of its fold. The variance is DeLong's.
+
+    A fold rich in one class leaves its model fewer of that class to learn from, and so gets lower
+    scores for it. Pairs across folds would rank a model that learnt nothing below chance.
+    """
     _require_both(is_positive)
-    placements = _placements(is_positive, scores)
-    value = float(placements[is_positive].mean())
-    peers = _class_sizes(is_positive)
-    leap = 1 / float(peers.min())
-    step = _auc_step(value, is_positive, leap)
-    return Measured(value, (placements - value) / peers, 0.5 / peers, step, leap, by_class=True)
+    in_order, rivals = _pairs(is_positive, scores, folds)
+    if not (pairs := float(rivals[is_positive].sum())):
+        raise Undefined("no fold holds rows both in and outside a class")
+    value = float(in_order[is_positive].sum() / pairs)
+    influence, leap = (in_order - value * rivals) / pairs, float(rivals.max() / pairs)
+    step = _auc_step(value, is_positive[rivals > 0], leap)
+    return Measured(value, influence, rivals / (2 * pairs), step, leap, by_class=True)
 
 
 def average_precision(is_positive: Mask, scores: Floats) -> Measured:
@@ -47,7 +52,9 @@ def average_precision(is_positive: Mask, scores: Floats) -> Measured:
     return Measured(value, influence, is_positive / total, float(1 / total), leap, bias=bias)
 
 
-def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Measured:
+def auc_at_fixed_length(
+    is_positive: Mask, scores: Floats, lengths: Ints, folds: Ints | None = None
+) -> Measured:
     """AUC among rows of similar length, averaged over the minority class's lengths."""
     _require_both(is_positive)
     minority = is_positive if is_positive.mean() <= 0.5 else ~is_positive
@@ -56,7 +63,10 @@ def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Mea
     bin_auc, compared = np.zeros(len(scores)), np.zeros(len(scores), dtype=bool)
     for number in np.intersect1d(bins[minority], bins[~minority]):
         rows = np.flatnonzero(bins == number)
-        within = auc(is_positive[rows], scores[rows])
+        try:
+            within = auc(is_positive[rows], scores[rows], None if folds is None else folds[rows])
+        except Undefined:
+            continue
         weight = np.count_nonzero(minority[rows])
         # Bins are small, so deviations from a bin's own mean need Bessel's correction.
         peers = _class_sizes(is_positive[rows])
@@ -65,7 +75,8 @@ def auc_at_fixed_length(is_positive: Mask, scores: Floats, lengths: Ints) -> Mea
         bin_auc[rows], compared[rows] = within.value, minority[rows]
     total = int(np.count_nonzero(compared))
     if total == 0:
-        raise Undefined("the classes do not overlap in length")
+        where = "" if folds is None else " in any fold"
+        raise Undefined(f"the classes do not overlap in length{where}")
     value = float(bin_auc[compared].mean())
     # A minority row also adds to the weight of its bin.
     influence += compared * (bin_auc - value)
@@ -96,11 +107,26 @@ def _length_bins(lengths: Ints, minority: Mask) -> Ints:
     return np.searchsorted(np.unique(edges), lengths)
 
 
-def _placements(is_positive: Mask, scores: Floats) -> Floats:
-    """For each row, the share of the other class that it is rightly ordered with; ties halve."""
+def _pairs(is_positive: Mask, scores: Floats, folds: Ints | None) -> tuple[Floats, Floats]:
+    """For each row, how many rivals it is rightly ordered with (ties halve), and how many it has.
+
+    Its rivals are the rows of the other class in its fold.
+    """
+    if folds is None:
+        return _in_order(is_positive, scores), len(scores) - _class_sizes(is_positive)
+    # Rank by fold and then by score, and take back the pairs that their folds alone put in order.
+    ranks = folds * float(len(scores)) + np.unique(scores, return_inverse=True)[1]
+    positives, negatives = np.bincount(folds, is_positive), np.bincount(folds, ~is_positive)
+    earlier, later = np.cumsum(negatives) - negatives, positives.sum() - np.cumsum(positives)
+    across_folds = np.where(is_positive, earlier[folds], later[folds])
+    rivals = np.where(is_positive, negatives[folds], positives[folds])
+    return _in_order(is_positive, ranks) - across_folds, rivals
+
+
+def _in_order(is_positive: Mask, scores: Floats) -> Floats:
     level, positives, negatives = _tally(is_positive, scores)
-    negatives_below = (np.cumsum(negatives) - negatives / 2) / negatives.sum()
-    positives_above = 1 - (np.cumsum(positives) - positives / 2) / positives.sum()
+    negatives_below = np.cumsum(negatives) - negatives / 2
+    positives_above = positives.sum() - (np.cumsum(positives) - positives / 2)
     return np.where(is_positive, negatives_below[level], positives_above[level])
 
 

@@ -77,9 +77,10 @@ class Scorer:
         return replace(found, method=found.method + self._caveats(metric))
 
     def _caveats(self, metric: str) -> str:
-        return (", widened for folds" if self.sample.cross_validated else "") + self._lacking(
-            metric
-        )
+        if not self.sample.cross_validated:
+            return self._lacking(metric)
+        ranked = "; rows are ranked within folds" if METRICS[metric].ranks_within_folds else ""
+        return f", widened for folds{ranked}{self._lacking(metric)}"
 
     def _lacking(self, metric: str) -> str:
         """What to add to the method of a mean over classes, if some class has no row here."""

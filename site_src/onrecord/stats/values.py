@@ -24,7 +24,12 @@ class Sample:
     classes: int
     positive: int | None  # Set when there are two classes.
     lengths: Ints
-    cross_validated: bool = False  # then the rows that test one model also trained the others
+    folds: Ints | None = None  # the fold that tested each row, where there are several
+
+    @property
+    def cross_validated(self) -> bool:
+        """Whether the rows that test one model also trained the others."""
+        return self.folds is not None
 
 
 @dataclass(frozen=True)
