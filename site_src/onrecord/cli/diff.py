@@ -59,7 +59,16 @@ def headers_in(study: Study, commit: str) -> str:
     """The lines with the checksums of a commit's snapshots. A name alone may have been reused."""
     if commit.startswith("-"):
         raise InputError(f"--since takes a commit, not {commit!r}.")
-    command = ["git", "grep", "-h", "-e", "checksum", commit, "--", f"{SNAPSHOTS_FOLDER}/*/{HEADER}"]
+    command = [
+        "git",
+        "grep",
+        "-h",
+        "-e",
+        "checksum",
+        commit,
+        "--",
+        f"{SNAPSHOTS_FOLDER}/*/{HEADER}",
+    ]
     found = subprocess.run(command, cwd=study.folder, capture_output=True, check=False)
     if found.returncode not in (0, NO_MATCH):
         raise InputError(f"--since {commit}: git says {found.stderr.decode(errors='replace')}")
@@ -84,7 +93,11 @@ def diff(
     if since is not None and any(names):
         raise InputError("--since chooses the snapshots itself, so name none beside it.")
     snapshots = Snapshots.of(study, study.cache())
-    ends = named_ends(study, snapshots, *names) if since is None else ends_since(study, snapshots, since)
+    ends = (
+        named_ends(study, snapshots, *names)
+        if since is None
+        else ends_since(study, snapshots, since)
+    )
     if isinstance(ends, str):
         tell(ends)
         return False
@@ -111,7 +124,7 @@ def show(text: DiffText) -> None:
 
 
 def aligned(table: DisplayTable) -> list[str]:
-    rows = [list(map(one_line, row)) for row in (table.columns, *table.rows)]
+    rows = [list(map(one_line, table.columns)), *(list(map(one_line, row)) for row in table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     padded = (
         [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]

@@ -1,12 +1,10 @@
 """`onrecord snapshot`: keep today's results, with all that the records cite of them."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from onrecord.cli.terminal import shown
-from onrecord.errors import InputError
 from onrecord.history.snapshots import MODEL
 from onrecord.history.writing import check_free, write_snapshot
 from onrecord.pipeline import Evaluation, Say, documents_of, evaluate
@@ -34,12 +32,18 @@ def take_snapshot(evaluation: Evaluation, records: dict[str, Record], name: str)
     if latest := figures.snapshots.latest:  # so that the two can be compared without the data
         figures.rescored(latest.name)
 
-    def save_model(path: Path) -> None:
-        with suppress(InputError):  # as for a file of predictions, or a model that keeps its rows
-            evaluation.classifier("subject").save(path)
-
     results = replace(figures.results, figures=figures.all)
-    return write_snapshot(study, name, results, figures.judged, save_model)
+    return write_snapshot(study, name, results, figures.judged, model_saver(evaluation))
+
+
+def model_saver(evaluation: Evaluation) -> Callable[[Path], None] | None:
+    """None unless the subject is a built-in model that keeps no training rows."""
+    results = evaluation.figures.results
+    kind = results.models[results.shipped(results.subject)].kind
+    if not results.trained or kind not in ("preset", "baseline"):
+        return None
+    classifier = evaluation.classifier("subject")
+    return None if classifier.predictor.model.keeps_training_rows else classifier.save
 
 
 def described(folder: Path, evaluation: Evaluation) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What rows are known by: the user's ids, or ids and hashes made from the text."""
 
+import numpy as np
 import polars as pl
 
 from onrecord.arrays import Keys, mix
@@ -25,8 +26,8 @@ def row_hashes(texts: pl.DataFrame, content: Keys) -> RowHashes:
     first, last, room = texts[:, 0], texts[:, -1], 4 * END_CHARACTERS
     opening = letters(first.str.head(room)).str.head(END_CHARACTERS)
     ending = letters(last.str.tail(room)).str.tail(END_CHARACTERS)
-    ends = (string_keys(end) >> (64 - END_BITS) for end in (opening, ending))
-    return RowHashes(mix(content) >> (64 - TEXT_BITS), *ends)
+    ends = (string_keys(end) >> np.uint64(64 - END_BITS) for end in (opening, ending))
+    return RowHashes(mix(content) >> np.uint64(64 - TEXT_BITS), *ends)
 
 
 def ids_from_content(content: Keys) -> pl.Series:

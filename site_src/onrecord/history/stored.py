@@ -156,7 +156,7 @@ def restored_predictions(stored: Document, target: Target) -> Predictions:
 
 def restored_card(stored: Document) -> ModelCard:
     strongest = stored["strongest"] and StrongestTerms(*stored["strongest"])
-    return ModelCard(**stored | {"strongest": strongest})
+    return replace(ModelCard(**stored), strongest=strongest)
 
 
 def restored_scope(key: str, **stored: Any) -> tuple[str, Scope]:
@@ -164,8 +164,8 @@ def restored_scope(key: str, **stored: Any) -> tuple[str, Scope]:
 
 
 def restored_period(key: str, start: str, end: str, **stored: Any) -> tuple[str, Period]:
-    edges = {"start": datetime.fromisoformat(start), "end": datetime.fromisoformat(end)}
-    return key, Period(**stored | edges)
+    first, last = datetime.fromisoformat(start), datetime.fromisoformat(end)
+    return key, Period(**stored, start=first, end=last)
 
 
 def stored_figure(figure: Figure) -> Document:

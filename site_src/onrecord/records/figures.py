@@ -11,7 +11,16 @@ from onrecord.errors import InputError, suggestion
 from onrecord.history.pairing import Pairing
 from onrecord.history.snapshots import Rescored, Snapshot, Snapshots
 from onrecord.records.values import Cited, joined_id
-from onrecord.results import RESCORED, SNAPSHOT, Figure, FigureKey, ModelCard, Results, Verdict, figure_id
+from onrecord.results import (
+    RESCORED,
+    SNAPSHOT,
+    Figure,
+    FigureKey,
+    ModelCard,
+    Results,
+    Verdict,
+    figure_id,
+)
 from onrecord.study.settings import Reported
 
 if TYPE_CHECKING:
@@ -19,7 +28,8 @@ if TYPE_CHECKING:
 
 FIRST_PART = re.compile(r"\w+")
 PAST = re.compile(
-    rf'({SNAPSHOT}|{RESCORED})(?:\.(?P<plain>\w+)|\["(?P<quoted>[^"]*)"\])\.?(?P<rest>.*)', re.DOTALL
+    rf'({SNAPSHOT}|{RESCORED})(?:\.(?P<plain>\w+)|\["(?P<quoted>[^"]*)"\])\.?(?P<rest>.*)',
+    re.DOTALL,
 )
 
 

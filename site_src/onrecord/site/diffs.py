@@ -147,7 +147,7 @@ def change_cells(change: "Change") -> list[Cell]:
 
 def subject_section(diff: "Diff", old: str, new: str) -> Section:
     was, now = subject_title(diff.old), subject_title(diff.new)
-    sentences = [f"The subject was {was}, and is now {now}." if was != now else f"It is {now}."]
+    sentences = [f"The subject {'is still' if was == now else f'was {was}, and is now'} {now}."]
     if (gate := diff.gate) is None:
         return Section("Subject", sentences)
     recorded, change = diff.recorded(gate.metric), diff.subject[gate.metric]
@@ -177,7 +177,9 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
         f"The change is {new} minus {olds[-1]}, paired on {counted(rows, 'row')}. Its 95% "
         "interval does not allow for how many metrics there are."
     )
-    return Section("Subject", sentences, DisplayTable(caption, ["Metric", *olds, new, "Change"], cells))
+    return Section(
+        "Subject", sentences, DisplayTable(caption, ["Metric", *olds, new, "Change"], cells)
+    )
 
 
 def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
@@ -192,7 +194,9 @@ def models_section(diff: "Diff", old: str, new: str) -> Section | None:
         return None
     rows = [[diff.new.models[n].title, *change_cells(c)] for n, c in diff.models.items()]
     shared = counted(int(diff.pairing.is_answered[diff.pairing.test_rows].sum()), "test row")
-    caption = f"{heading(diff.new.metric)} of each model that both have, on {shared} that both have."
+    caption = (
+        f"{heading(diff.new.metric)} of each model that both have, on {shared} that both have."
+    )
     return Section("Models", [], DisplayTable(caption, ["Model", old, new, "Change"], rows))
 
 

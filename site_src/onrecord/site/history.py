@@ -88,7 +88,9 @@ class History:
 
         def read(snapshot: Snapshot) -> Figures:
             """One at a time, so that memory does not grow with their number."""
-            found = last_read.get(snapshot.name) or Figures.of(snapshot, figures.snapshots, keep=False)
+            found = last_read.get(snapshot.name) or Figures.of(
+                snapshot, figures.snapshots, keep=False
+            )
             last_read.clear()
             return last_read.setdefault(snapshot.name, found)
 

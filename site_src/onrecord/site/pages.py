@@ -60,7 +60,9 @@ class Site:
             "figures": figures,
             "citations": self.citations,
             "browser_data": browser_data,
-            "menu": {name: name.capitalize() for name in PAGES if name != "history" or self.history},
+            "menu": {
+                name: name.capitalize() for name in PAGES if name != "history" or self.history
+            },
             "history": self.history,
             "history_plot": lambda: self.framed("plot", *self.exhibits.history_plot(self.history)),
             "records": self.records,

@@ -13,6 +13,7 @@ from onrecord.arrays import Floats, Ints, Mask
 Z95 = NormalDist().inv_cdf(0.975)
 Z90 = NormalDist().inv_cdf(0.95)
 _Z_POWER = NormalDist().inv_cdf(0.8)
+NO_ANSWER = -1  # in place of a predicted label; it is never right
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def state_key(files: Iterable[Path]) -> str:
 def snapshots_key(study: Study) -> str:
     """Snapshots hold the split in place."""
     folder = study.own(SNAPSHOTS_FOLDER)
-    return state_key(folder.glob("*/*") if folder else [])
+    return state_key(folder.glob("[!.]*/*") if folder else [])
 
 
 def model_files_key(study: Study, name: str) -> str:

@@ -27,14 +27,18 @@ def score_by_snapshot(history: History, axes: Axes) -> tuple[str, str]:
 
     for place, entry in enumerate(entries[1:], start=1):
         if not entry.has_new_test_set:  # only then does a line compare like with like
-            axes.plot(at[place - 1 : place + 1], value[place - 1 : place + 1], color=SERIES[0], lw=1)
+            axes.plot(
+                at[place - 1 : place + 1], value[place - 1 : place + 1], color=SERIES[0], lw=1
+            )
             continue
         key["The test set changed"] = axes.axvline(place - 0.5, color=MUTED, lw=0.8, ls=(0, (3, 3)))
         if entry.rescored and (old := entry.rescored.get(metric)) is not None:
             hollow = axes.plot(place - NUDGE, old, "o", color=SERIES[1], mfc=PAPER, ms=dot)
             key["The one before, on these rows"] = hollow[0]
 
-    decided = [(n, history.decisions[e.name]) for n, e in enumerate(entries) if e.name in history.decisions]
+    decided = [
+        (n, history.decisions[e.name]) for n, e in enumerate(entries) if e.name in history.decisions
+    ]
     above = axes.get_xaxis_transform()
     for place, names in decided:
         marks = axes.plot(place, 1.02, "v", color=INK, ms=dot, transform=above, clip_on=False)
