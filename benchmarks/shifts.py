@@ -19,7 +19,7 @@ from onrecord.evaluation.forward import forward_tests
 from onrecord.evaluation.probe import Probe
 from onrecord.evaluator import Evaluator
 from onrecord.study.settings import Settings
-from onrecord.study.study import Study
+from onrecord.study.study import Frames, Study
 
 COMMON_WORDS, CLASS_WORDS, LENGTH = 300, 15, 14
 
@@ -81,7 +81,7 @@ def corpus(kind: Kind, seed: int) -> pl.DataFrame:
 def statuses(frame: pl.DataFrame) -> list[str]:
     """Of both checks, without the rest of a build."""
     settings = Settings(data={"label": "label", "group": "thread"}, models=["tfidf_svm"])
-    evaluator = Evaluator(Study(None, settings, True, (frame, None)), Cache(None), "", str)
+    evaluator = Evaluator(Study(None, settings, True, Frames(frame)), Cache(None), "", str)
     setup, model = evaluator.setup, evaluator.evaluated("tfidf_svm")
     over_time = [(one.earlier, one.later) for one in forward_tests(Probe(setup))]
     found = []

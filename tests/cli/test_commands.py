@@ -72,6 +72,12 @@ def test_predictions_alone_make_a_study(run, tmp_path):
     )
 
 
+@pytest.mark.parametrize("command", [[], ["predict"]])
+def test_h_asks_for_help(run, command):
+    short, long = run(*command, "-h"), run(*command, "--help")
+    assert (short.exit_code, short.stdout) == (0, long.stdout)
+
+
 def test_bad_input_is_one_message_with_status_two(run):
     result = run("report", "absent.csv")
     assert result.exit_code == 2

@@ -101,6 +101,7 @@ def test_under_folds_the_card_of_best_is_that_of_choosing_and_names_failed_check
     report, result = onrecord.build(study), run("export", study, "--out", "m")
     assert result.exit_code == 1
     assert "fail: no-signal" in result.stdout
+    assert "judged its subject" in result.stdout
     card, own = onrecord.load("m").card, report.model(report.best).card
     assert (card["name"], card["trained_on"]["rows"]) == (report.best, 100)
     assert card["figures"]["auc"]["value"] == report["best.auc"].value

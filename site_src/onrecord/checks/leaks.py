@@ -24,8 +24,8 @@ def duplicates(evidence: Evidence) -> Finding:
         return Finding("pass", "No text repeats or nearly repeats another.")
     exact = rows - len(np.unique(dataset.duplicates.original))
     facts = (
-        f"Of {rows:,} rows, {exact:,} repeat another token for token and {repeats - exact:,} "
-        "nearly do."
+        f"Of {rows:,} rows, {counted(exact, 'repeats', 'repeat')} another token for token and "
+        f"{counted(repeats - exact, 'nearly does', 'nearly do')}."
     )
     if len(evidence.split.train):
         facts += " No model that onrecord trains sees a copy of a test row."

@@ -18,6 +18,7 @@ app = typer.Typer(
     help="Turn labelled text into a static site that says how good a classifier really is.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
@@ -212,7 +213,7 @@ def split(
 
 @command
 def predict(
-    data: Annotated[Path, Argument(help="The rows to label.")],
+    data: Annotated[Path, Argument(metavar="DATA", help="The rows to label.")],
     study: StudyOption = Path(),
     model: Annotated[
         str | None,

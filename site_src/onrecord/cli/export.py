@@ -37,6 +37,8 @@ def described(card: Card, out: Path) -> Iterator[str]:
     yield " ".join([f"{card['name']}: {card['title']}, trained on {rows}.", *card["notes"]])
     score = Figure("estimate", "", **card["figures"][card["metric"]])
     yield f"It scores {METRICS[card['metric']].title} {score}. {card['figures_about']}"
+    if card["failed_checks"]:
+        yield card["checks_about"]
     for check, found in card["failed_checks"].items():
         yield f"{found['status']}: {check}. {found['message']}"
     path = f"./{out}" if str(out).isidentifier() else str(out)  # or it would be a model's name

@@ -26,7 +26,7 @@ ALL_FOLDS_CELLS = 50_000  # the same for rows times classes, since each class is
 NETWORK_REFIT_ROWS = 10_000  # above this, one more fold is not worth training twice
 TUNING_ROWS = 25_000
 
-Options = dict[str, Any]
+Candidate = dict[str, Any]  # one set of options to try
 
 
 class Trained(NamedTuple):
@@ -112,7 +112,7 @@ class Trainer:
         final = fit(task, self.spec, rows, [validated.options | {"epochs": first.epochs}])[0]
         return replace(final, converged=first.converged, seconds=first.seconds + final.seconds)
 
-    def fit_once(self, rows: Ints, candidates: list[Options]) -> list[Fit]:
+    def fit_once(self, rows: Ints, candidates: list[Candidate]) -> list[Fit]:
         """In cross-validation, the rows that train for one fold often train for another too."""
         keys = [(rows.tobytes(), repr(options)) for options in candidates]
         if not all(key in self.fits for key in keys):
@@ -131,7 +131,7 @@ class Trainer:
         most_rows = min(ALL_FOLDS_ROWS, ALL_FOLDS_CELLS / len(self.setup.task.classes))
         return found if len(rows) <= most_rows and not self.spec.stops_early else found[:1]
 
-    def validate(self, fold: Fold, rows: Ints, candidates: list[Options]) -> Validated:
+    def validate(self, fold: Fold, rows: Ints, candidates: list[Candidate]) -> Validated:
         task, folds, by_fold = self.setup.task, self.validation_folds(fold, rows), []
         for train, held_out in folds:
             if self.spec.stops_early:
@@ -150,7 +150,7 @@ class Trainer:
             outcomes, key=lambda one: metric.rank(point(self.metric, rows_scored, one.output))
         )
 
-    def finish(self, fitted: Fit, options: Options, scores: Floats, truth: Ints) -> Pipeline:
+    def finish(self, fitted: Fit, options: Candidate, scores: Floats, truth: Ints) -> Pipeline:
         """Calibrate and set the threshold, given the scores on validation rows."""
         classifier, positive = fitted.classifier, self.setup.dataset.target.positive
         if not getattr(classifier, "gives_scores", True):

@@ -27,7 +27,7 @@ SMALL_TOKENS = 50_000
 MANY_CLASSES = 20  # past this, a small corpus has too few rows a class for naive Bayes ratios
 
 
-class Options(Section):
+class PresetOptions(Section):
     """Every option that some preset takes."""
 
     C: PositiveFloat | None = None
@@ -90,7 +90,7 @@ def spec_of(name: str, model: ModelSettings, study: Study, dataset: Dataset) -> 
         spec = estimator_spec(name, estimator, settings, dataset)
     elif (preset := model.preset or name) in PRESETS:
         check_available(preset, dataset)
-        options = parse_section(Options, given, where).model_dump(exclude_none=True)
+        options = parse_section(PresetOptions, given, where).model_dump(exclude_none=True)
         if "vectors" in options:
             options["vectors"] = str(study.path(options["vectors"]))
             if not study.path(given["vectors"]).is_file():

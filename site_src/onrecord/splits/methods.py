@@ -34,7 +34,7 @@ def choose_method(dataset: Dataset, study: Study, notes: list[str]) -> str:
     # Others may have trained on a frozen split, or made predictions for one test set.
     if frozen := FrozenSplit.of(study, dataset):
         return "folds" if frozen.has_folds else "holdout"
-    if asked == "folds" and (settings.data.test or (study.frames and study.frames[1] is not None)):
+    if asked == "folds" and study.names_test_set:
         raise InputError("Folds test every row in turn, so give either a test set or folds.")
     if asked == "folds" and (predicted := predicted_test(dataset, study)):
         return "folds" if predicted[1].all() else "holdout"

@@ -24,7 +24,7 @@ def by_time(dataset: Dataset, study: Study) -> Split:
         raise InputError(
             "A time split needs a column of dates. Name it with --time, or as `time` under [data]."
         )
-    if settings.data.test or (study.frames and study.frames[1] is not None):
+    if study.names_test_set:
         raise InputError(
             "A time split chooses the test rows by date, so give either a test set or a time "
             "split. To split all the rows by time, give the test set as more data."

@@ -7,7 +7,7 @@ from typing import Any
 
 from onrecord.errors import InputError
 from onrecord.study.settings import Settings
-from onrecord.study.study import Study, parse_section
+from onrecord.study.study import Frames, Study, parse_section
 from onrecord.study.text_files import printable_name
 
 
@@ -56,7 +56,7 @@ def report_study(
         "models": declared,
         "publish": {"examples": examples},
     }
-    frames = (data if files is None else None, test if test_files is None else None)
+    frames = Frames(data if files is None else None, test if test_files is None else None)
     settings = parse_section(Settings, given(values), "The options")
     return Study(
         Path(), settings, is_report=True, frames=frames if None in (files, test_files) else None

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -22,13 +22,20 @@ SPLIT_FILE = "split.csv"
 RECORDS_FOLDER = "decisions"
 
 
+class Frames(NamedTuple):
+    """Rows passed from Python. Either may be None, where files were named or nothing was."""
+
+    data: Any
+    test: Any = None
+
+
 @dataclass(frozen=True)
 class Study:
     folder: Path
     settings: Settings
     # A report is a study with no settings file: it ignores any records and split in its folder.
     is_report: bool = False
-    frames: tuple[Any, Any] | None = None  # the data and any test set, when passed from Python
+    frames: Frames | None = None
     prediction_frames: Collection[str] = ()  # the models whose predictions were passed that way
 
     @classmethod
@@ -68,6 +75,10 @@ class Study:
         """The study's split.csv, unless that is only what its data is called."""
         path = self.own(SPLIT_FILE)
         return None if path is None or self.reads_data_from(path) else path
+
+    @property
+    def names_test_set(self) -> bool:
+        return bool(self.settings.data.test or (self.frames and self.frames.test is not None))
 
     def cache(self) -> Cache:
         """A report leaves nothing behind but its site."""
