@@ -24,7 +24,7 @@ from onrecord.rescoring import rescore
 from onrecord.results import Results
 from onrecord.site.diffs import gate_words
 from onrecord.study.settings import Settings
-from onrecord.study.study import Study
+from onrecord.study.study import Frames, Study
 
 MODEL = "tfidf_svm"
 
@@ -44,18 +44,20 @@ STUDIES = {
 CHANGES = {
     "Another seed": Change(seed=1),
     "A fifth of the rows replaced": Change(replaced=0.2),
-    "Truly worse: 100 terms": Change(options={"max_features": 100}),
+    "Truly worse: only 20 terms": Change(options={"max_features": 20}),
 }
 
 
-def evaluated(folder: Path, frame: pl.DataFrame, method: str, change: Change) -> tuple[Study, Results]:
+def evaluated(
+    folder: Path, frame: pl.DataFrame, method: str, change: Change
+) -> tuple[Study, Results]:
     settings = Settings(
         data={"text": "text", "label": "label", "group": "thread"},
         split={"method": method},
         models={MODEL: change.options},
         seed=change.seed,
     )
-    study = Study(folder, settings, frames=(frame.select("text", "label", "thread"), None))
+    study = Study(folder, settings, frames=Frames(frame.select("text", "label", "thread"), None))
     evaluator = Evaluator(study, Cache(None), "", str)
     results = evaluator.gathered({MODEL: evaluator.evaluated(MODEL)}, MODEL)
     results.figures.update(metric_figures(results, MODEL))

@@ -30,8 +30,8 @@ def reviews(run, tmp_path):
     return tmp_path
 
 
-def follow(page, run, record=None):
-    """Run its commands and its Python, saving its Markdown as a record. Returns how many ran."""
+def follow(page, run, study=None):
+    """Run its commands and its Python, and make its edits to a study. Returns how many ran."""
     steps = 0
     for language, code in blocks(page):
         if language == "console":
@@ -39,9 +39,13 @@ def follow(page, run, record=None):
                 assert run(*shlex.split(line.removeprefix("$ onrecord"))).exit_code == 0, line
         elif language == "python":
             exec(code, {})
-        elif language == "markdown" and record:
-            assert record.exists()
-            record.write_text(code, encoding="utf-8")
+        elif language == "markdown" and study:
+            newest = max(study.glob("decisions/*.md"))
+            assert newest.name in (ROOT / page).read_text(encoding="utf-8")
+            newest.write_text(code, encoding="utf-8")
+        elif language == "toml" and study:
+            settings = study / "onrecord.toml"
+            settings.write_text(re.sub(r"\[models\.\w+\]\n", "", settings.read_text()) + code)
         steps += language in ("console", "python")
     return steps
 
@@ -53,8 +57,10 @@ def test_the_examples_build_a_site(run, reviews, page):
 
 
 def test_the_tutorial(run, reviews):
+    assert follow("docs/tutorial.md", run, reviews / "study") == 10
     record = reviews / "study/decisions/DR-002-words-matter.md"
-    assert follow("docs/tutorial.md", run, record) == 6
+    page = reviews / "study/site/decisions/dr-002/index.html"
+    assert "cannot be tested today" in page.read_text(encoding="utf-8")
     record.write_text(record.read_text().replace(" > ", " < "))
     assert run("build", "study").exit_code == 1
 

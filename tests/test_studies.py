@@ -92,6 +92,14 @@ def test_roberta_is_scored_on_its_predictions(copy):
     )
 
 
+def test_the_history_example_opens_its_stored_snapshots(copy):
+    study = copy / "examples/history"
+    result = onrecord_process("build", study)
+    assert (result.returncode, "revisit: DR-002" in result.stdout) == (0, True), result.stderr
+    caught = study / "site/history/snapshots/shrunken/index.html"
+    assert "is worse than" in caught.read_text(encoding="utf-8")
+
+
 def test_bbc(copy, monkeypatch):
     for row in rows(150, ["business", "sport", "tech"]):
         (folder := copy / "news" / row["label"]).mkdir(parents=True, exist_ok=True)

@@ -38,7 +38,13 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize(
     ("encoding", "ending"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n"), ("utf-8", "\r")],
+    [
+        ("utf-8", "\n"),
+        ("utf-8-sig", "\r\n"),
+        ("utf-16", "\r\n"),
+        ("cp1252", "\r\n"),
+        ("utf-8", "\r"),
+    ],
 )
 def test_every_other_byte_stays(tmp_path, form, encoding, ending):
     before, after = ((text + BODY).replace("\n", ending).encode(encoding) for text in FORMS[form])

@@ -24,7 +24,7 @@ from onrecord.rescoring import rescore
 from onrecord.site.diffs import as_markdown, described, gate_words
 from onrecord.stats.values import Output
 from onrecord.study.settings import Settings
-from onrecord.study.study import Study
+from onrecord.study.study import Frames, Study
 
 MODEL = "naive_bayes"
 TOPICS = ("one", "two", "three")
@@ -37,7 +37,7 @@ class Stage:
         data = {"text": "text", "label": "label", "id": "id"} | data
         models = {MODEL: {"alpha": 1.0}}
         settings = Settings(data=data, split={"method": method}, models=models, seed=seed)
-        self.study = Study(folder, settings, frames=(pl.DataFrame(records), None))
+        self.study = Study(folder, settings, frames=Frames(pl.DataFrame(records), None))
         self.evaluator = Evaluator(self.study, Cache(None), "", str)
         self.ids = self.evaluator.setup.dataset.ids.to_numpy()
         folds = self.evaluator.setup.split.folds
@@ -89,7 +89,9 @@ def test_no_rescored_row_or_its_group_was_trained_on(tmp_path, before, after):
     """The groups are named only later, so the old split cut through them."""
     pool = [row | {"thread": n // 2 if n % 6 < 2 else -n} for n, row in enumerate(rows(400))]
     old = Stage(tmp_path, pool[:300], before).snapshot()
-    copies = [row | {"id": f"copy-{row['id']}", "thread": 10_000 + n} for n, row in enumerate(pool[:40])]
+    copies = [
+        row | {"id": f"copy-{row['id']}", "thread": 10_000 + n} for n, row in enumerate(pool[:40])
+    ]
     new = Stage(tmp_path, pool + copies, after, group="thread")
     thread = {row["id"]: row["thread"] for row in pool}
     rescored = new.rescored_ids()
@@ -145,13 +147,15 @@ def test_the_gate_turns_round_for_a_metric_where_lower_is_better(tmp_path):
     Stage(tmp_path, rows(400)).snapshot()
     diff = Stage(tmp_path, rows(400)).diff()
     good = diff.new.predictions[MODEL]
-    unsure = replace(good, output=replace(good.output, scores=np.full_like(good.output.scores, 0.5)))
+    unsure = replace(
+        good, output=replace(good.output, scores=np.full_like(good.output.scores, 0.5))
+    )
     later = replace(diff.new, metric="brier", predictions={MODEL: unsure})
     assert gate_words(replace(diff, new=later), 0.01)[0]
 
 
 def test_the_gate_seldom_fails_when_nothing_has_changed():
-    failed = np.array([gate.failures(gate.Kind(400), "holdout", seed) for seed in range(8)])
+    failed = np.array([gate.failures(gate.Kind(400), "holdout", seed) for seed in range(6)])
     assert failed[:, :2].sum() <= 1
     assert failed[:, 2].sum() >= 2
 

@@ -25,7 +25,7 @@ def test_a_pinned_record_keeps_its_figures_plots_and_tables(story):
     def evidence(site):
         page = (site / "decisions/dr-001/index.html").read_text(encoding="utf-8")
         article = re.search(r"<article>(.*)</article>", page, re.DOTALL)[1]
-        return re.sub(r'<a class="badge.*?</a>', "", article)
+        return re.sub(r' ?<a class="(badge|tested).*?</a>', "", article)
 
     assert evidence(story.folder / "site") == evidence(story.first_site)
     recorded = results_of(story.first_site)["figures"]["tfidf_svm.accuracy"]["value"]
@@ -37,7 +37,7 @@ def test_a_claim_that_lapses_is_raised_and_fails_nothing(story):
     site = story.folder / "site"
     record = text_of(site / "decisions/dr-001/index.html")
     assert "It beats length✓ still holds" in record
-    assert "The data is small✓ no longer holds" in record
+    assert "The data is small held then, no longer holds" in record
     assert "A decision to revisit" in record
     for page in ("index.html", "decisions/index.html", "history/index.html"):
         assert "1 decision to revisit" in text_of(site / page)
@@ -62,7 +62,9 @@ def test_the_old_subject_is_rescored_as_its_own_file_scores_those_rows(lived, ru
     truth, answers = [row["label"] for row in test], old.predict([row["text"] for row in test])
     report = onrecord.build(lived)
     assert report['rescored["DR-001"].test_rows'].value == len(test)
-    assert report['rescored["DR-001"].accuracy'].value == pytest.approx(accuracy_score(truth, answers))
+    assert report['rescored["DR-001"].accuracy'].value == pytest.approx(
+        accuracy_score(truth, answers)
+    )
     assert report['rescored["DR-001"].macro_f1'].value == pytest.approx(
         f1_score(truth, answers, average="macro")
     )
@@ -117,7 +119,7 @@ def test_the_history_page(story):
     assert "Of 3 snapshots, 2 used the same test rows as today" in page
     assert page.count("test set changed") == 2  # on one entry, and in the plot's key
     assert "The gate" not in text_of(site / "history/snapshots/shrunken/index.html")
-    assert "is worse than that of grown" in text_of(site / "history/snapshots/shrunken/index.html")
+    assert "is worse than in the snapshot grown" in text_of(site / "history/snapshots/shrunken/index.html")
     for path in site.rglob("*.html"):
         for link, anchor in re.findall(r'href="([^":#]*)#?([^":]*)"', path.read_text("utf-8")):
             target = path.parent / link if link else path
@@ -178,7 +180,11 @@ def test_a_damaged_snapshot_is_named_and_the_site_stays(lived, run, file, harm, 
     path, site = lived / "snapshots/DR-001" / file, files_in(lived / "site")
     path.write_bytes(harm(path.read_bytes())) if harm else path.unlink()
     result = run("build", lived)
-    assert (result.exit_code, message in result.stderr, "DR-001" in result.stderr) == (2, True, True)
+    assert (result.exit_code, message in result.stderr, "DR-001" in result.stderr) == (
+        2,
+        True,
+        True,
+    )
     assert files_in(lived / "site") == site
 
 
@@ -202,7 +208,9 @@ def test_the_workflows_gate_compares_committed_snapshots_without_the_data(story,
     def gate():
         workflow = yaml.safe_load((BUILT_IN / "starter/pages.yml").read_text(encoding="utf-8"))
         job = workflow["jobs"]["gate"]
-        command = job["steps"][-1]["run"].partition(" | ")[0].replace('"$MARGIN"', job["env"]["MARGIN"])
+        command = (
+            job["steps"][-1]["run"].partition(" | ")[0].replace('"$MARGIN"', job["env"]["MARGIN"])
+        )
         return run(*command.split()[1:], "--study", lived)
 
     with_data = run("diff", "DR-001", "grown", "--study", lived).stdout

@@ -12,6 +12,7 @@ from onrecord.site.history import address_of
 from onrecord.wording import counted, upper_first
 
 METHODS = "~/methods/index.html"
+LAPSED = "held then, no longer holds"
 
 
 def anchor(id: str) -> str:
@@ -45,7 +46,7 @@ def on_today(claim: Claim) -> Today:
     evidence = f"Today: {claim.today.evidence}."
     if claim.today.holds:
         return Today("pass", "still holds" if claim.test.holds else "holds today", evidence)
-    return Today("fail", "no longer holds" if claim.test.holds else "does not hold today", evidence)
+    return Today("fail", LAPSED if claim.test.holds else "does not hold today", evidence)
 
 
 def link(style: str, address: str, origin: str, text: str, label: str = "") -> Markup:
@@ -84,6 +85,7 @@ class Citations:
         mark = link("tested", address, tested, "✓", "✓ tested claim")
         if claim.as_of:
             today = on_today(claim)
+            mark = Markup() if claim.has_lapsed else mark
             mark += " " + link(f"badge {today.style}", address, today.evidence, today.words)
         return Markup('<span class="claim">{}</span>{}').format(claim.text, mark)
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from onrecord.history.settings import recorded_settings
 from onrecord.history.snapshots import TODAY
 from onrecord.records.figures import Figures
-from onrecord.results import Figure, Results
+from onrecord.records.values import Cited
+from onrecord.results import Figure, Results, Verdict
 from onrecord.site.downloads import markdown_text, table_markdown
 from onrecord.site.tables import Cell, DisplayTable, heading
 from onrecord.stats.metrics import METRICS
 from onrecord.stats.values import Difference, Estimate
 from onrecord.study.settings import Settings
-from onrecord.wording import counted, decimals, joined, quoted
+from onrecord.wording import counted, joined, quoted
 
 if TYPE_CHECKING:
     from onrecord.history.diff import Change, Diff, RowChanges
@@ -63,29 +64,34 @@ def subject_title(results: Results) -> str:
     return results.models[results.shipped(results.subject)].title
 
 
-def score(figure: Figure | Estimate | None) -> str:
-    return "–" if figure is None or figure.value is None else decimals(figure.value)
+def score(figure: Figure | Estimate | None) -> Cell:
+    if figure is None or figure.value is None:
+        return "–"
+    return Cited("", Figure("estimate", "", "", figure.value, figure.low, figure.high), part="value")
 
 
-def gap(difference: Difference) -> str:
+def gap(difference: Difference) -> Cited:
     """To three places, since stored scores are rounded and a smaller gap may be only that."""
-    if difference.value is None or difference.low is None or difference.high is None:
-        return "undefined"
     ends = (difference.value, difference.low, difference.high)
-    return "{:+.3f} ({:+.3f} to {:+.3f})".format(*(round(end, 3) + 0.0 for end in ends))
+    value, low, high = (None if end is None else round(end, 3) for end in ends)
+    figure = Figure("estimate", "", difference.method, value, low, high)
+    return Cited("", figure, Verdict(difference, difference.p, 1))
 
 
 def finding(diff: "Diff", old: str) -> str:
     if (gate := diff.gate) is None:
         reason = diff.rescored.left_out or "They have no metric in common."
-        return f"The subject cannot be compared with that of {old}. {reason}"
-    change, relation = diff.subject[gate.metric], "is not shown to differ from"
+        return f"The subject cannot be compared with that of the snapshot {old}. {reason}"
+    change, rows = diff.subject[gate.metric], counted(len(diff.rescored.predictions.keys), "test row")
+    if diff.fixed_and_broken == (0, 0) and gap(change.difference).figure.value == 0:
+        return f"The subject gets the same rows right as in the snapshot {old}, of {rows}."
+    relation = "is not shown to be better or worse"
     if gate.least_loss > 0 or gate.most_loss < 0:
-        relation = "is worse than" if gate.least_loss > 0 else "is better than"
-    rows = counted(len(diff.rescored.predictions.keys), "test row")
+        relation = "is worse" if gate.least_loss > 0 else "is better"
     return (
-        f"The subject {relation} that of {old}. On the same {rows}, {METRICS[gate.metric].title} "
-        f"went from {score(change.old)} to {score(change.new)}: {gap(change.difference)}."
+        f"The subject {relation} than in the snapshot {old}. On the same {rows}, "
+        f"{METRICS[gate.metric].title} went from {score(change.old)} to {score(change.new)}: "
+        f"{gap(change.difference)}."
     )
 
 
@@ -202,7 +208,7 @@ def models_section(diff: "Diff", old: str, new: str) -> Section | None:
 
 def checks_section(diff: "Diff") -> Section:
     sentences = [
-        f"{name} went from {was.status} to {now.status}. {now.message}"
+        f"The check {name} went from {was.status} to {now.status}. {now.message}"
         for name, (was, now) in diff.checks.items()
     ]
     return Section("Checks", sentences or ["No check has turned."])
