@@ -107,9 +107,9 @@ def test_snapshot_figures_pair_only_on_the_same_rows(story):
     across = report["snapshot.shrunken.subject.accuracy - tfidf_svm.accuracy"]
     assert across[3:6] == pytest.approx(report["rescored.shrunken.accuracy - best.accuracy"][3:6])
     assert across.high < 0
-    with pytest.raises(onrecord.InputError, match="share some rows.*rescored"):
+    with pytest.raises(onrecord.InputError, match=r"share some rows.*rescored"):
         report['snapshot["DR-001"].best.accuracy - best.accuracy']
-    with pytest.raises(onrecord.InputError, match="no snapshot 'grwn'. Did you mean grown"):
+    with pytest.raises(onrecord.InputError, match=r"no snapshot 'grwn'. Did you mean grown"):
         report["snapshot.grwn.best.accuracy"]
 
 
@@ -119,7 +119,9 @@ def test_the_history_page(story):
     assert "Of 3 snapshots, 2 used the same test rows as today" in page
     assert page.count("test set changed") == 2  # on one entry, and in the plot's key
     assert "The gate" not in text_of(site / "history/snapshots/shrunken/index.html")
-    assert "is worse than in the snapshot grown" in text_of(site / "history/snapshots/shrunken/index.html")
+    assert "is worse than in the snapshot grown" in text_of(
+        site / "history/snapshots/shrunken/index.html"
+    )
     for path in site.rglob("*.html"):
         for link, anchor in re.findall(r'href="([^":#]*)#?([^":]*)"', path.read_text("utf-8")):
             target = path.parent / link if link else path

@@ -67,7 +67,9 @@ def subject_title(results: Results) -> str:
 def score(figure: Figure | Estimate | None) -> Cell:
     if figure is None or figure.value is None:
         return "–"
-    return Cited("", Figure("estimate", "", "", figure.value, figure.low, figure.high), part="value")
+    return Cited(
+        "", Figure("estimate", "", "", figure.value, figure.low, figure.high), part="value"
+    )
 
 
 def gap(difference: Difference) -> Cited:
@@ -82,7 +84,10 @@ def finding(diff: "Diff", old: str) -> str:
     if (gate := diff.gate) is None:
         reason = diff.rescored.left_out or "They have no metric in common."
         return f"The subject cannot be compared with that of the snapshot {old}. {reason}"
-    change, rows = diff.subject[gate.metric], counted(len(diff.rescored.predictions.keys), "test row")
+    change, rows = (
+        diff.subject[gate.metric],
+        counted(len(diff.rescored.predictions.keys), "test row"),
+    )
     if diff.fixed_and_broken == (0, 0) and gap(change.difference).figure.value == 0:
         return f"The subject gets the same rows right as in the snapshot {old}, of {rows}."
     relation = "is not shown to be better or worse"
