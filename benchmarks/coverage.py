@@ -34,6 +34,7 @@ AUTHORS = 40
 MISLABELLED = 0.03
 POPULATION_SCORES = 4_000_000
 PREVALENCE = 0.01
+SIMULATED = [name for name, metric in METRICS.items() if not metric.is_about_answering]
 AT_PREVALENCE = "precision_at_prevalence"
 
 MEAN_COVERAGE = (0.94, 0.98)
@@ -58,8 +59,8 @@ class Cell:
     @property
     def metrics(self) -> tuple[str, ...]:
         if self.classes == 2:
-            return (*METRICS, AT_PREVALENCE)
-        return tuple(name for name, metric in METRICS.items() if not metric.binary_only)
+            return (*SIMULATED, AT_PREVALENCE)
+        return tuple(name for name in SIMULATED if not METRICS[name].binary_only)
 
     def __str__(self) -> str:
         mix = f"{self.share:.0%} positive" if self.classes == 2 else f"{self.classes} classes"

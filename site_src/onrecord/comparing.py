@@ -83,7 +83,10 @@ class Comparer:
         return self.families[family][a.model, b.model]
 
     def all_pairs(self, like: FigureKey, families: frozenset[str]) -> Verdicts:
-        """Holm's correction counts every pair that could have been compared, written or not."""
+        """Holm's correction counts every pair that could have been compared, written or not.
+
+        Pairs that hold a baseline are corrected apart, so that they cost a real comparison nothing.
+        """
         from onrecord.stats.scoring import Scorer
         from onrecord.stats.verdicts import holm
 
@@ -98,15 +101,28 @@ class Comparer:
             (a, b): scorer.difference(like.metric, paired[a].output, paired[b].output, like.label)
             for a, b in combinations(paired, 2)
         }
-        tested = {pair: d.p for pair, d in differences.items() if d.p is not None}
-        adjusted = dict(zip(tested, holm(list(tested.values())), strict=True))
+        tested: dict[bool, dict[tuple[str, str], float]] = {False: {}, True: {}}
+        for pair, difference in differences.items():
+            if difference.p is not None:
+                tested[self.holds_baseline(pair)][pair] = difference.p
+        adjusted = {
+            pair: p
+            for family in tested.values()
+            for pair, p in zip(family, holm(list(family.values())), strict=True)
+        }
         by_domain = {name: self.by_domain(like, one) for name, one in paired.items()}
         verdicts = {}
         for (a, b), difference in differences.items():
-            pooled = Verdict(difference, adjusted.get((a, b)), len(tested))
+            pooled = Verdict(
+                difference, adjusted.get((a, b)), len(tested[self.holds_baseline((a, b))])
+            )
             verdicts[a, b] = with_domains(pooled, by_domain[a], by_domain[b])
             verdicts[b, a] = reversed_verdict(verdicts[a, b])
         return verdicts
+
+    def holds_baseline(self, pair: tuple[str, str]) -> bool:
+        models = self.results.models
+        return any(name in models and models[name].kind == "baseline" for name in pair)
 
     def by_domain(self, like: FigureKey, predictions: Predictions) -> list[float | None]:
         results = self.results

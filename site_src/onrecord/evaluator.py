@@ -13,19 +13,22 @@ from threadpoolctl import threadpool_limits
 from onrecord.cache import Cache, digest
 from onrecord.checks import CHECKS, run_checks
 from onrecord.data.dataset import Dataset
+from onrecord.data.predictions.usage import Usage
 from onrecord.data.scopes import scopes_of
 from onrecord.errors import InputError, suggestion
 from onrecord.evaluation.analysis import analyse
+from onrecord.evaluation.cascades import check_cascades, evaluate_cascade
 from onrecord.evaluation.diagnostics import diagnose
-from onrecord.evaluation.evaluated import Evaluated, evaluate_file, evaluate_model
+from onrecord.evaluation.evaluated import Evaluated, evaluate_model
 from onrecord.evaluation.evidence import Evidence
 from onrecord.evaluation.jobs import Job, run_jobs
 from onrecord.evaluation.leak import measure_leak
+from onrecord.evaluation.outside import evaluate_outside
 from onrecord.evaluation.selection import choose_best, named_subject, selection
 from onrecord.evaluation.setup import Setup
+from onrecord.evaluation.usage import compares_usage, cost_of, time_single_texts
 from onrecord.models.catalogue import model_specs
 from onrecord.models.estimator_fitting import UserEstimator
-from onrecord.models.model import Model
 from onrecord.models.presets import PRESETS, PROBE
 from onrecord.models.spec import ModelSpec
 from onrecord.results import SELECTION, DataCard, Figure, Results, SplitCard
@@ -45,7 +48,7 @@ class Evaluator:
     cache: Cache
     dataset_key: str
     say: Callable[[str], None]
-    fitted: dict[str, Model] = field(default_factory=dict)  # filled by `results`
+    fitted: dict[str, Evaluated] = field(default_factory=dict)  # filled by `results`
 
     def __post_init__(self) -> None:
         self.study.settings.checks.refuse_unknown(CHECKS)
@@ -97,13 +100,8 @@ class Evaluator:
 
     def results(self) -> Results:
         setup, settings = self.setup, self.study.settings
-        files = [name for name, model in settings.models.items() if model.predictions]
-        outside = {name: evaluate_file(self.study, name, setup) for name in files}
-        if settings.subject not in (None, "best", *self.specs, *outside):
-            hint = suggestion(str(settings.subject), [*self.specs, *outside])
-            raise InputError(
-                f"The subject {settings.subject!r} is not a model of this study. {hint}"
-            )
+        self.refuse_unknown_names()
+        outside = evaluate_outside(self.study, setup, self.say)
         jobs = {name: self.model_job(name) for name in self.specs}
         if len(setup.split.train):
             needs = (*PROBE.features, *PRESETS["surface"].features)
@@ -113,13 +111,17 @@ class Evaluator:
             jobs["leak"] = Job(step, ("leak",), measure_leak, PROBE.features)
         outcomes = self.done(jobs)
         diagnostics, leak = outcomes.pop("probe", None), outcomes.pop("leak", None)
-        self.fitted = {name: evaluated.model for name, evaluated in outcomes.items()}
-        models = outcomes | outside
+        self.fitted = outcomes
+        models = {name: self.with_usage(one) for name, one in (outcomes | outside).items()}
 
         self.say("Computing intervals, comparisons and checks")
         best = choose_best(models, setup.dataset, settings.metric)
         if best and (chosen := selection(models, best, setup.dataset, settings.metric)):
             models[SELECTION] = chosen
+        for name, model in settings.models.items():
+            if model.cascade:
+                stages = [models.get(stage) or models[str(best)] for stage in model.cascade]
+                models[name] = evaluate_cascade(name, stages, settings, setup)
         results = self.gathered(models, best)
         for experiment in filter(None, (diagnostics, leak)):
             results.predictions.update(experiment.predictions)
@@ -133,8 +135,30 @@ class Evaluator:
             settings, setup.dataset, setup.split, setup.task.store, results, diagnostics, validation
         )
         with threadpool_limits(1):
-            results = analyse(evidence, models)
+            results = analyse(evidence, models, setup)
             return replace(results, checks=run_checks(replace(evidence, results=results)))
+
+    def refuse_unknown_names(self) -> None:
+        settings = self.study.settings
+        names = list(dict.fromkeys([*self.specs, *settings.models]))
+        if settings.subject not in (None, SELECTION, *names):
+            hint = suggestion(str(settings.subject), names)
+            raise InputError(
+                f"The subject {settings.subject!r} is not a model of this study. {hint}"
+            )
+        outside = [name for name, model in settings.models.items() if model.is_outside]
+        best = [SELECTION] if len(self.setup.split.train) else []
+        check_cascades(settings, [*self.specs, *outside, *best])
+
+    def with_usage(self, evaluated: Evaluated) -> Evaluated:
+        settings, name, seconds = self.study.settings, evaluated.card.name, evaluated.usage.seconds
+        is_staged = any(name in (model.cascade or ()) for model in settings.models.values())
+        is_wanted = compares_usage(settings) and (is_staged or evaluated.card.kind != "baseline")
+        if evaluated.model and is_wanted:
+            key = ("latency", self.dataset_key, *self.model_job(name).key)
+            seconds = self.cache.get(key, partial(time_single_texts, evaluated.model, self.setup))
+        cost = cost_of(evaluated, settings.models.get(name), len(self.setup.split.test))
+        return replace(evaluated, usage=Usage(cost, seconds))
 
     def gathered(self, models: dict[str, Evaluated], best: str | None) -> Results:
         dataset, split, settings = self.setup.dataset, self.setup.split, self.study.settings

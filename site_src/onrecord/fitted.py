@@ -3,15 +3,16 @@
 from collections.abc import Collection
 
 from onrecord.errors import InputError, suggestion
-from onrecord.evaluation.selection import choose_best, named_subject
+from onrecord.evaluation.confident import gives_confidence, threshold_from
+from onrecord.evaluation.evaluated import Evaluated
+from onrecord.evaluation.selection import FINAL, choose_best, named_subject
 from onrecord.evaluator import Evaluator
-from onrecord.models.model import Model
 from onrecord.results import SELECTION, Results
 from onrecord.shipping.card import card_of
 from onrecord.shipping.classifier import TextClassifier
-from onrecord.shipping.predictor import Inputs, Predictor
+from onrecord.shipping.predictor import Abstention, Inputs, Predictor
 from onrecord.study.fingerprint import results_key
-from onrecord.study.settings import Settings
+from onrecord.study.settings import ModelSettings, Settings
 from onrecord.study.study import Study
 
 
@@ -23,13 +24,24 @@ def meant(name: str | None, settings: Settings, trained: Collection[str]) -> str
     if name == "subject":
         name = subject or SELECTION
     if name in settings.models and name not in trained:
-        raise InputError(
-            f"{name} is a file of predictions, which cannot label new rows. Its model is with the "
-            "system that made them. Name a trained model, such as best."
-        )
+        raise InputError(why_not_fitted(name, settings.models[name]))
     if name != SELECTION and name not in trained:
         raise InputError(f"The study has no model {name!r}. {suggestion(name, trained)}")
     return name
+
+
+def why_not_fitted(name: str, model: ModelSettings) -> str:
+    if model.cascade:
+        return (
+            f"{name} is a cascade, whose models run apart. Name its first, {model.cascade[0]}, "
+            "let it abstain, and send the rows that it leaves without a label to the next."
+        )
+    if model.function is not None:
+        return f"{name} is your own function, so call it yourself. Or name a trained model."
+    return (
+        f"{name} is a file of predictions, which cannot label new rows. Its model is with the "
+        "system that made them. Name a trained model, such as best."
+    )
 
 
 def nothing_trained() -> InputError:
@@ -47,24 +59,28 @@ def predictor_of(evaluator: Evaluator, name: str | None) -> Predictor:
         chosen = choose_best(candidates, evaluator.setup.dataset, settings.metric)
     if chosen is None:
         raise nothing_trained()
-    return detached(evaluator, evaluator.evaluated(chosen).model)
+    return detached(evaluator, evaluator.evaluated(chosen))
 
 
-def detached(evaluator: Evaluator, model: Model | None) -> Predictor:
+def detached(evaluator: Evaluator, evaluated: Evaluated) -> Predictor:
+    setup, model, abstention = evaluator.setup, evaluated.model, None
     assert model is not None
-    return Predictor(Inputs.of(evaluator.setup.dataset, model), model)
+    target = evaluator.study.settings.experiments.target_accuracy
+    if target and gives_confidence(evaluated):
+        abstention = Abstention(target, threshold_from(evaluated.validation[FINAL], setup, target))
+    return Predictor(Inputs.of(setup.dataset, model), model, abstention)
 
 
 def predictors_of(evaluator: Evaluator) -> dict[str, Predictor]:
     """Those behind the results that it has just made. They keep none of the dataset alive."""
-    return {name: detached(evaluator, model) for name, model in evaluator.fitted.items()}
+    return {name: detached(evaluator, one) for name, one in evaluator.fitted.items()}
 
 
 def classifier_of(
     study: Study, results: Results, key: str, at_hand: dict[str, Predictor], name: str | None
 ) -> TextClassifier:
     """The model behind these results, whose cache key is `key`, with its card."""
-    unfitted = ("predictions", "selection")
+    unfitted = ("predictions", "function", "cascade", "selection")
     trained = [card.name for card in results.models.values() if card.kind not in unfitted]
     name = meant(name, study.settings, trained)
     if not results.trained or (name == SELECTION and results.best is None):

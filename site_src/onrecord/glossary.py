@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 class Cost(NamedTuple):
     title: str
     meaning: str
-    kind: Literal["seconds", "count", "bytes"]
+    kind: Literal["seconds", "count", "bytes", "number"]
 
 
 COSTS = {
@@ -18,6 +18,11 @@ COSTS = {
     ),
     "parameters": Cost("parameters", "The numbers that the model learns and keeps.", "count"),
     "size_bytes": Cost("size", "The fitted model, serialised without compression.", "bytes"),
+}
+USAGE = {
+    "cost_per_1000": Cost("cost per 1,000 texts", "In the currency of its `cost`.", "number"),
+    "latency_median": Cost("median latency", "Half the texts are answered sooner.", "seconds"),
+    "latency_p95": Cost("95th-percentile latency", "One text in twenty takes longer.", "seconds"),
 }
 
 BASELINES = ("majority", "chance", "length", "surface")

@@ -18,9 +18,12 @@ from onrecord.target import Target
 from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
-ModelKind = Literal["baseline", "preset", "estimator", "predictions", "selection"]
+ModelKind = Literal[
+    "baseline", "preset", "estimator", "predictions", "function", "cascade", "selection"
+]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
 SELECTION = "best"
+CONFIDENT = "confident"  # after a model's name, its answers when it may abstain
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
@@ -192,7 +195,7 @@ class Example(NamedTuple):
     id: str
     texts: list[str]
     label: str
-    predicted: str | None  # None where no model's answer is meant
+    predicted: str | None  # None where no model's answer is meant, or it gave none
     probability: float | None  # of the predicted label
     scopes: tuple[str, ...] = ()
 

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from corpora import evaluation, rows, write_csv
 from onrecord.errors import InputError
-from onrecord.evaluation.evaluated import evaluate_file
+from onrecord.evaluation.outside import evaluate_file
 
 ROWS = rows(200, shares=[1, 2])  # ham is the rarer class, so it is taken as the positive one
 TRUTH = np.array([row["label"] for row in ROWS])
@@ -33,7 +33,7 @@ def study_of(folder, columns, records=ROWS, positive=None, **options):
 
 def entered(*arguments, **options):
     study = study_of(*arguments, **options)
-    return evaluate_file(study.study, "theirs", study.setup), study.setup.dataset.truth
+    return evaluate_file(study.study, "theirs", study.setup, print), study.setup.dataset.truth
 
 
 @pytest.mark.parametrize("positive", [None, "ham", "spam"])
@@ -126,4 +126,4 @@ def test_a_confidence_among_three_classes_invents_no_scores(tmp_path):
     said = ["a" if n % 5 == 0 else row["label"] for n, row in enumerate(records)]
     evaluated, _ = entered(tmp_path, {"label": said, "score": SURE}, records)
     assert evaluated.predictions.output.scores is None
-    assert "“score” was not used" in evaluated.card.notes[0]
+    assert "“score” was read as the confidence" in evaluated.card.notes[0]

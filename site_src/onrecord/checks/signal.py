@@ -19,7 +19,7 @@ NO_SIGNAL = (
 
 def no_signal(evidence: Evidence) -> Finding:
     results, mcc, auc = evidence.results, evidence.figure("mcc"), evidence.figure("auc")
-    is_file = results.models[results.subject].kind == "predictions"
+    is_file = results.models[results.subject].kind in ("predictions", "function")
     section = f"[models.{results.subject}]"
     # Far below chance is a signal read the wrong way round, and no sign of a weak model.
     if results.runs_backwards(results.subject, "auc"):

@@ -222,6 +222,9 @@ def predict(
     domain: Annotated[
         str | None, Option(metavar="COL|NAME", help="For a model fitted per domain.")
     ] = None,
+    abstain: Annotated[
+        bool, Option("--abstain", help="Leave the label empty where the model is unsure.")
+    ] = False,
     submission: Annotated[
         str | None, Option(metavar="ID,LABEL", help="Write two columns with these headers.")
     ] = None,
@@ -252,7 +255,7 @@ def predict(
         quote=quote,
         sheet=sheet,
     )
-    answers = steps.answers_for(predictor, table, text or [], domain)
+    answers = steps.answers_for(predictor, table, text or [], domain, abstain)
     for note in table.notes:
         tell(note, aside=True)
     answers = answers if number_from is None else steps.numbered(answers, number_from)

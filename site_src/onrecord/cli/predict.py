@@ -19,10 +19,11 @@ from onrecord.data.sources import reader_for, text_columns
 from onrecord.errors import InputError, listed
 from onrecord.shipping import model_file
 from onrecord.shipping.predictor import Inputs, Predictor
+from onrecord.stats.values import NO_ANSWER
 from onrecord.study.fingerprint import files_under
 from onrecord.study.settings import DataSettings
 from onrecord.study.study import Study, parse_section
-from onrecord.wording import quoted
+from onrecord.wording import counted, quoted
 
 
 def find_predictor(model: str | None, study: Path, say: Callable[[str], None]) -> Predictor:
@@ -41,7 +42,7 @@ def find_predictor(model: str | None, study: Path, say: Callable[[str], None]) -
 
 
 def answers_for(
-    predictor: Predictor, table: Table, text: list[str], domain: str | None
+    predictor: Predictor, table: Table, text: list[str], domain: str | None, abstain: bool
 ) -> pl.DataFrame:
     """One row out for each row in, in order."""
     if table.frame.is_empty():
@@ -51,9 +52,13 @@ def answers_for(
     assert output.predicted is not None
     rows = np.arange(len(table.frame))
     reported = output.predicted if target.positive is None else target.positive
+    labels = predictor.abstain(output) if abstain else output.predicted
+    if abstain:
+        unsure = int(np.sum(labels == NO_ANSWER))
+        table.notes.append(f"Left {unsure:,} of {counted(len(rows), 'row')} without a label.")
     answers = {
         "id": row_ids(table, predictor.inputs.id, text),
-        "label": pl.Series(target.classes)[output.predicted],
+        "label": pl.Series([*target.classes, None])[labels],
         "probability": None if output.scores is None else output.scores[rows, reported],
     }
     return pl.DataFrame(answers)

@@ -41,7 +41,7 @@ class Preview:
 
     def rebuild(self) -> None:
         try:
-            study = Study.open(self.folder)
+            study = Study.open(self.folder, may_call=False)
             self.data = [path.resolve() for path in study.input_paths() if path.exists()]
             for warning in build(study, self.out, Progress(), local_only=True).warnings:
                 tell(("warning: ", "yellow"), warning, aside=True)

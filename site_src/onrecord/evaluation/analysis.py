@@ -4,19 +4,22 @@ from dataclasses import replace
 
 from onrecord.comparing import Comparer
 from onrecord.evaluation import mistakes, model_figures
+from onrecord.evaluation.confident import add_confident
 from onrecord.evaluation.data_figures import count, data_figures
 from onrecord.evaluation.evaluated import Evaluated
 from onrecord.evaluation.evidence import Evidence
-from onrecord.evaluation.metric_figures import metric_figures
+from onrecord.evaluation.metric_figures import metric_figures, named_figure, run_spread
 from onrecord.evaluation.periods import period_figures, periods_of
 from onrecord.evaluation.selection import validation_scores
+from onrecord.evaluation.setup import Setup
 from onrecord.evaluation.telling_tokens import telling_tokens
+from onrecord.evaluation.usage import usage_figures
 from onrecord.evaluation.weakest import weakest_figures
 from onrecord.results import Figure, FigureKey, Results
 from onrecord.stats.metrics import METRICS
 
 
-def analyse(evidence: Evidence, models: dict[str, Evaluated]) -> Results:
+def analyse(evidence: Evidence, models: dict[str, Evaluated], setup: Setup) -> Results:
     dataset, results, diagnostics = evidence.dataset, evidence.results, evidence.diagnostics
     figures = results.figures
     figures.update(data_figures(dataset, evidence.split, results.scopes))
@@ -26,8 +29,14 @@ def analyse(evidence: Evidence, models: dict[str, Evaluated]) -> Results:
         figures.update(metric_figures(results, name))
     for name in results.models:
         figures.update(weakest_figures(results, name))
+        figures[f"{name}.no_answer"] = named_figure(results, name, "no_answer")
+        figures[f"{name}.run_spread"] = run_spread(results, name)
     results.periods.update(periods_of(dataset, evidence.split.test))
     figures.update(period_figures(results))
+    if target := evidence.settings.experiments.target_accuracy:
+        for evaluated in models.values():
+            if evaluated.card.kind != "baseline" or evaluated.card.name == results.subject:
+                add_confident(results, evaluated, setup, target)
     if diagnostics:
         for name, score in validation_scores(models, dataset, results.metric).items():
             about = f"{models[name].card.title}: {METRICS[results.metric].title} on validation rows"
@@ -57,6 +66,11 @@ def add_model(evidence: Evidence, evaluated: Evaluated) -> None:
     experiments = evidence.settings.experiments
     card, name, figures = evaluated.card, evaluated.card.name, results.figures
     figures.update(model_figures.model_figures(evaluated))
+    figures.update(usage_figures(evaluated))
+    if evaluated.deferred is not None:
+        figures[f"{name}.deferred"] = model_figures.deferred_figure(
+            results, name, evaluated.deferred
+        )
     if evaluated.model and results.trained:
         figures.update(model_figures.pipeline_figures(card, evaluated.model, dataset))
     if dataset.target.task == "binary":

@@ -3,10 +3,8 @@
 import time
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from onrecord.data.predictions import read_output
-from onrecord.errors import InputError
+from onrecord.arrays import Mask
+from onrecord.data.predictions.usage import Usage
 from onrecord.evaluation.cards import card_of, costs_of
 from onrecord.evaluation.setup import Setup
 from onrecord.evaluation.training import Trainer
@@ -15,7 +13,6 @@ from onrecord.models.linear import Linear
 from onrecord.models.model import Model
 from onrecord.models.spec import ModelSpec
 from onrecord.results import ModelCard, Predictions
-from onrecord.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,10 @@ class Evaluated:
     costs: dict[str, float | None] = field(default_factory=dict)
     threshold: float | None = None  # of an outside model's scores
     stability: float | None = None
+    usage: Usage = field(default_factory=Usage)
+    deferred: Mask | None = (
+        None  # by run and test row, whether a cascade's first model passed it on
+    )
 
     @property
     def predictions(self) -> Predictions:
@@ -57,22 +58,3 @@ def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Eva
     return Evaluated(
         card, by_fold, final.model, [*validation, final.validation], costs, None, stability
     )
-
-
-def evaluate_file(study: Study, name: str, setup: Setup) -> Evaluated:
-    test, declared = setup.split.test, study.settings.models[name]
-    is_unseen = getattr(declared, "never_trained_on_this_data", False)
-    if len(setup.split.folds) > 1 and not study.frozen_split() and not is_unseen:
-        raise InputError(
-            f"[models.{name}] covers every row, so its model may have been trained on them. Run "
-            "`onrecord split --folds` and predict each fold from the others; or, if it saw none "
-            "of this data, declare never_trained_on_this_data = true."
-        )
-    output, threshold, notes = read_output(study, name, setup.dataset, test)
-    by_fold = [
-        setup.predictions(fold.test, output[np.searchsorted(test, fold.test)], number)
-        for number, fold in enumerate(setup.split.folds)
-    ]
-    title, about = declared.title or name, "Predictions made by another system."
-    card = ModelCard(name, title, about, "predictions", cost=10, notes=notes, fitted_here=False)
-    return Evaluated(card, by_fold, threshold=threshold)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from onrecord.results import Figure, FigureKey, Results, figure_id
-from onrecord.stats.metrics import METRICS
-from onrecord.stats.scoring import estimates
-from onrecord.wording import quoted
+from onrecord.stats.metrics import METRICS, point
+from onrecord.stats.scoring import estimate, estimates
+from onrecord.stats.values import NO_ANSWER
+from onrecord.wording import decimals, quoted
 
 NamedFigures = Iterator[tuple[str, Figure]]
 
@@ -46,11 +47,32 @@ def cell_counts(results: Results, name: str) -> NamedFigures:
         "true_positives": is_positive & flagged,
         "false_negatives": is_positive & ~flagged,
         "false_positives": ~is_positive & flagged,
-        "true_negatives": ~is_positive & ~flagged,
+        "true_negatives": ~is_positive & ~flagged & (predictions.output.predicted != NO_ANSWER),
     }
+    method = "counted in the first run" if predictions.output.other_runs else "counted"
     for cell, rows in cells.items():
         about = f"{predictions.title}: {cell.replace('_', ' ')}"
-        figure = Figure("count", about, "counted", int(np.sum(rows)), n=len(rows))
+        figure = Figure("count", about, method, int(np.sum(rows)), n=len(rows))
         if predictions.output.predicted is None:
             figure = Figure("count", about, "the model gives no labels", None)
         yield f"{name}.{cell}", figure
+
+
+def named_figure(results: Results, name: str, metric: str) -> Figure:
+    predictions = results.predictions[name]
+    found = estimate(metric, results.sample(predictions), predictions.output)
+    about = f"{predictions.title}: {METRICS[metric].title}"
+    return Figure.of(found, about, FigureKey(name, None, metric, None))
+
+
+def run_spread(results: Results, name: str) -> Figure:
+    predictions, metric = results.predictions[name], results.metric
+    about = f"{predictions.title}: standard deviation of {METRICS[metric].title} between runs"
+    if not predictions.output.other_runs:
+        return Figure("number", about, "there is one run", None)
+    sample = results.sample(predictions)
+    scores = [point(metric, sample, run) for run in predictions.output.runs]
+    if len(defined := [score for score in scores if score is not None]) < len(scores):
+        return Figure("number", about, results.figures[f"{name}.{metric}"].method, None)
+    method = f"{len(scores)} runs, from {decimals(min(defined))} to {decimals(max(defined))}"
+    return Figure("number", about, method, float(np.std(defined, ddof=1)), n=len(scores))

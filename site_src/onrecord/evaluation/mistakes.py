@@ -5,6 +5,8 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.evaluation.evidence import Evidence
 from onrecord.results import Example
+from onrecord.stats.abstention import confidence_of
+from onrecord.stats.values import NO_ANSWER
 
 SHOWN_MISTAKES = 100  # of each model but the subject, whose mistakes all go into errors.csv
 SAMPLES = 6
@@ -16,13 +18,17 @@ def examples(
 ) -> list[Example]:
     dataset, scopes = evidence.dataset, evidence.results.scopes
     ids, texts = dataset.ids[rows].to_list(), dataset.texts.columns[rows].rows()
+    labels = np.full(len(rows), NO_ANSWER) if predicted is None else predicted
+    is_answered = labels != NO_ANSWER
     return [
         Example(
             ids[place],
             list(texts[place]),
             dataset.target.classes[dataset.truth[row]],
-            None if predicted is None else dataset.target.classes[predicted[place]],
-            None if probabilities is None else float(probabilities[place]),
+            dataset.target.classes[labels[place]] if is_answered[place] else None,
+            None
+            if probabilities is None or not is_answered[place]
+            else float(probabilities[place]),
             tuple(key for key, scope in scopes.items() if scope.members[row]),
         )
         for place, row in enumerate(rows)
@@ -31,11 +37,10 @@ def examples(
 
 def mistakes(evidence: Evidence, name: str) -> list[Example]:
     predictions = evidence.results.predictions[name]
-    predicted, scores = predictions.output.predicted, predictions.output.scores
-    if predicted is None:
+    if (predicted := predictions.output.predicted) is None:
         return []
-    places = np.arange(len(predicted))
-    confidence = np.zeros(len(places)) if scores is None else scores[places, predicted]
+    if (confidence := confidence_of(predictions.output)) is None:
+        confidence = np.zeros(len(predicted))
     wrong = np.flatnonzero(predicted != predictions.truth)
     wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
     wrong = wrong if name == evidence.results.subject else wrong[:SHOWN_MISTAKES]

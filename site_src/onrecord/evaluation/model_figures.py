@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from onrecord.arrays import Mask
 from onrecord.data.dataset import Dataset
 from onrecord.evaluation.data_figures import count
 from onrecord.evaluation.evaluated import Evaluated
@@ -15,7 +16,8 @@ from onrecord.models.model import Model
 from onrecord.results import Figure, ModelCard, Predictions, Results, figure_id
 from onrecord.stats.metrics import scores_of
 from onrecord.stats.operating import capped_threshold, negatives_needed, precision_at_prevalence
-from onrecord.stats.values import Output
+from onrecord.stats.scoring import estimate
+from onrecord.stats.values import NO_ANSWER, Output
 from onrecord.study.settings import Experiments
 from onrecord.target import Rule
 from onrecord.text.texts import NO_DOMAIN
@@ -87,6 +89,13 @@ def capped(evaluated: Evaluated, dataset: Dataset, cap: float) -> tuple[Figure, 
 def prevalence_figure(results: Results, name: str, settings: Experiments) -> Figure:
     predictions = results.predictions[name]
     sample = results.sample(predictions)
-    estimate = precision_at_prevalence(sample, predictions.output, settings.prevalence)
+    found = precision_at_prevalence(sample, predictions.output, settings.prevalence)
     share = percent(settings.prevalence)
-    return Figure.of(estimate, f"{predictions.title}: precision if {share} of texts were positive")
+    return Figure.of(found, f"{predictions.title}: precision if {share} of texts were positive")
+
+
+def deferred_figure(results: Results, name: str, deferred: Mask) -> Figure:
+    predictions = results.predictions[name]
+    runs = [Output(np.where(run, NO_ANSWER, 0), None, False) for run in deferred]
+    found = estimate("no_answer", results.sample(predictions), Output.of_runs(runs))
+    return Figure.of(found, f"{predictions.title}: share of texts that its first model passes on")

@@ -83,6 +83,6 @@ def selection(
 
 def named_subject(settings: Settings) -> str | None:
     """The model that the study names, or else its only own one. None leaves it to `best`."""
-    own = [n for n, m in settings.models.items() if m.predictions or m.estimator is not None]
+    own = [n for n, m in settings.models.items() if m.is_outside or m.estimator is not None]
     subject = settings.subject or (own[0] if len(own) == 1 else None)
     return None if subject == "best" else subject

@@ -69,7 +69,7 @@ def default_models(dataset: Dataset, train: Ints) -> list[str]:
 
 
 def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelSpec]:
-    named = {n: model for n, model in study.settings.models.items() if model.predictions is None}
+    named = {n: model for n, model in study.settings.models.items() if model.is_trained_here}
     if not len(train):
         if trained := [name for name in named if name not in BASELINES]:
             raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from onrecord.models.model import Model
-from onrecord.results import SELECTION, Figure, Results, figure_id
+from onrecord.results import CONFIDENT, SELECTION, Figure, Results, figure_id
 
 Card = dict[str, Any]
 
@@ -37,7 +37,8 @@ def card_of(results: Results, name: str, fitted: Model, study_title: str) -> Car
         "figures": {
             id: {part: getattr(figure, part) for part in ("value", "low", "high", "n", "method")}
             for id, figure in figures_under(results, scored).items()
-            if figure.key and (figure.key.model, figure.key.scope) == (scored, None)
+            if figure.key and figure.key.scope is None
+            if figure.key.model in (scored, f"{scored}.{CONFIDENT}")
         },
         "checks_about": (
             "The checks are the study's. Those that judge a model judged its subject: "

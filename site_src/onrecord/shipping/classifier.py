@@ -17,7 +17,7 @@ from onrecord.shipping import model_file
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Predictor
 from onrecord.shipping.rows import table_of, text_names
-from onrecord.stats.values import Output
+from onrecord.stats.values import NO_ANSWER, Output
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,9 +42,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classifiers = self.predictor.model.classifiers
         return [one.estimator for one in classifiers if isinstance(one, FittedEstimator)]
 
-    def predict(self, X: Any, *, domain: str | None = None) -> NDArray[Any]:
-        """A label for each row. With two classes, the study's threshold decides."""
-        return self._labels[self._output(X, domain).predicted]
+    def predict(self, X: Any, *, domain: str | None = None, abstain: bool = False) -> NDArray[Any]:
+        """A label for each row. With two classes, the study's threshold decides.
+
+        With `abstain`, a row is None where the model is too unsure to keep the target accuracy.
+        """
+        output = self._output(X, domain)
+        if not abstain:
+            return self._labels[output.predicted]
+        labels = self.predictor.abstain(output)
+        return np.where(labels == NO_ANSWER, None, self._labels.astype(object)[labels])  # type: ignore[call-overload]
 
     def _gives_probabilities(self) -> bool:
         return all(one.calibration for one in self.predictor.model.pipelines.values())

@@ -16,7 +16,7 @@ from onrecord.models.fitting import Fit
 from onrecord.models.model import Model, Pipeline
 from onrecord.shipping import archive
 from onrecord.shipping.card import Card
-from onrecord.shipping.predictor import Inputs, Predictor
+from onrecord.shipping.predictor import Abstention, Inputs, Predictor
 from onrecord.shipping.stored import ClassNumber, FloatVector, Stored
 from onrecord.shipping.stored_classifiers import StoredClassifier, stored_classifier
 from onrecord.shipping.stored_features import StoredBlock, stored_block
@@ -83,15 +83,22 @@ class StoredInputs(Stored):
     columns: list[str]
 
 
+class StoredAbstention(Stored):
+    target_accuracy: float = Field(gt=0, lt=1)
+    threshold: float | None
+
+
 class StoredModel(Stored):
     classes: list[str] = Field(min_length=2)
     positive: int | None = Field(ge=0, le=1)
     inputs: StoredInputs
     pipelines: list[StoredPipeline] = Field(min_length=1)
+    abstention: StoredAbstention | None = None
 
     @classmethod
     def of(cls, predictor: Predictor) -> Self:
         model, names = predictor.model, predictor.inputs.domain_names
+        abstention = predictor.abstention
         pipelines = [
             StoredPipeline.of(pipeline, None if domain == NO_DOMAIN else names[domain])
             for domain, pipeline in model.pipelines.items()
@@ -101,13 +108,15 @@ class StoredModel(Stored):
             positive=model.target.positive,
             inputs=StoredInputs(**asdict(predictor.inputs)),
             pipelines=pipelines,
+            abstention=StoredAbstention(**asdict(abstention)) if abstention else None,
         )
 
     def restored(self) -> Predictor:
         target, inputs = Target(self.classes, self.positive), Inputs(**dict(self.inputs))
         places = {None: NO_DOMAIN} | {name: n for n, name in enumerate(inputs.domain_names)}
         pipelines = {places[one.domain]: one.restored(target) for one in self.pipelines}
-        return Predictor(inputs, Model(target, pipelines))
+        abstention = Abstention(**dict(self.abstention)) if self.abstention else None
+        return Predictor(inputs, Model(target, pipelines), abstention)
 
 
 class CardHeading(Stored, extra="allow"):

@@ -12,11 +12,12 @@ from onrecord.data.reading.table import Table
 from onrecord.data.sources import reader_for, text_columns
 from onrecord.errors import InputError, listed
 from onrecord.models.model import Model
+from onrecord.stats.abstention import abstaining
 from onrecord.stats.values import Output
 from onrecord.text.store import FeatureStore
 from onrecord.text.texts import NO_DOMAIN, Texts
 from onrecord.text.tokens import tokenise
-from onrecord.wording import counted
+from onrecord.wording import counted, percent
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,36 @@ class Inputs:
 
 
 @dataclass(frozen=True)
+class Abstention:
+    target_accuracy: float
+    threshold: (
+        float | None
+    )  # the least confidence that is answered; None if none reaches the target
+
+
+@dataclass(frozen=True)
 class Predictor:
     inputs: Inputs
     model: Model
+    abstention: Abstention | None = None  # set if the study has a target accuracy
+
+    def abstain(self, output: Output) -> Ints:
+        """Its labels, with `NO_ANSWER` where it is unsure."""
+        return abstaining(output, self.confident_threshold())
+
+    def confident_threshold(self) -> float:
+        if self.abstention is None:
+            raise InputError(
+                "This model has no threshold to abstain by. That needs a model that gives scores, "
+                "and `target_accuracy` under [experiments] in its study."
+            )
+        if self.abstention.threshold is None:
+            raise InputError(
+                "This model would abstain on every row: on its validation rows, no threshold was "
+                f"shown to reach {percent(self.abstention.target_accuracy)} accuracy. Lower "
+                "`target_accuracy`, label more rows, or choose another model."
+            )
+        return self.abstention.threshold
 
     def output(self, table: Table, text: list[str], domains: Ints) -> Output:
         """One answer for each row, in order. `text` names the table's columns of text."""

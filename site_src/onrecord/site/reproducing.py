@@ -22,7 +22,7 @@ def reproducing_command(study: Study, reading: dict[str, Any]) -> str:
         return "python build.py" if study.own("build.py") else "onrecord build"
     options = report_options(study, reading)
     models = study.settings.models
-    only_presets = all(m.predictions or not m.model_fields_set for m in models.values())
+    only_presets = all(m.model_fields_set <= {"predictions"} for m in models.values())
     if only_presets and not study.frames and not study.prediction_frames:
         return as_command(options)
     return as_python(options)
@@ -75,6 +75,8 @@ def model_option(name: str, model: ModelSettings, names: dict[str, str]) -> dict
     given = {key: getattr(model, key) for key in sorted(model.model_fields_set)}
     if model.estimator is not None and not isinstance(model.estimator, str):
         given["estimator"] = Variable(name)
+    if callable(model.function):
+        given["function"] = Variable(name)
     return given | {key: names[given[key]] for key in ("predictions", "vectors") if key in given}
 
 

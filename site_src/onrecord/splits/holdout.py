@@ -4,7 +4,7 @@ import numpy as np
 
 from onrecord.arrays import Mask
 from onrecord.data.dataset import Dataset
-from onrecord.data.predictions import predicted_ids
+from onrecord.data.predictions import meant_rows
 from onrecord.splits.frozen import FrozenSplit
 from onrecord.splits.split import Split, stratified
 from onrecord.study.study import SPLIT_FILE, Study
@@ -48,7 +48,7 @@ def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
     trains = any(model.predictions is None for model in models.values())
     for name, model in models.items():
         if model.predictions:
-            covered = dataset.ids.is_in(predicted_ids(study, name).implode()).to_numpy()
+            covered = meant_rows(study, name, dataset)
             if not (covered.all() and trains):
                 return name, covered
     return None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
+from onrecord.stats.values import NO_ANSWER
 
 POINTS = 200
 RELIABILITY_BINS = 10
@@ -34,9 +35,19 @@ def reliability(happened: Mask, probability: Floats) -> tuple[Floats, Floats, In
 
 
 def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
-    """Counts, with a row for each true class and a column for each predicted one."""
+    """Counts, with a row for each true class and a column for each predicted one.
+
+    Rows with no answer are in no column.
+    """
     cells = truth.astype(np.intp) * classes + predicted.astype(np.intp)
-    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    counts = np.bincount(cells[predicted != NO_ANSWER], minlength=classes**2)
+    return counts.reshape(classes, classes)
+
+
+def accuracy_by_share(is_right: Mask, confidence: Floats) -> tuple[Floats, Floats]:
+    """The share of rows answered, the most confident first, and the accuracy on those."""
+    right, wrong = _flagged(is_right, confidence)
+    return (right + wrong) / len(is_right), right / (right + wrong)
 
 
 def _flagged(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:

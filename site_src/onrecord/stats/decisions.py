@@ -4,10 +4,23 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints
 from onrecord.stats.influence import Measured, Undefined, mean_over, typical_step
+from onrecord.stats.values import NO_ANSWER
 
 
 def accuracy(truth: Ints, predicted: Ints) -> Measured:
     return mean_over(np.ones(len(truth), dtype=bool), truth == predicted)
+
+
+def no_answer(truth: Ints, predicted: Ints) -> Measured:
+    return mean_over(np.ones(len(truth), dtype=bool), predicted == NO_ANSWER)
+
+
+def answered(truth: Ints, predicted: Ints) -> Measured:
+    return mean_over(np.ones(len(truth), dtype=bool), predicted != NO_ANSWER)
+
+
+def accuracy_when_answered(truth: Ints, predicted: Ints) -> Measured:
+    return mean_over(predicted != NO_ANSWER, truth == predicted, "no row is answered")
 
 
 def precision(truth: Ints, predicted: Ints, label: int) -> Measured:
@@ -46,11 +59,13 @@ def balanced_accuracy(truth: Ints, predicted: Ints) -> Measured:
 
 def macro_f1(truth: Ints, predicted: Ints) -> Measured:
     actual, called, hits = _margins(truth, predicted)
+    called[NO_ANSWER] = 0  # It costs the true class its recall, and is no class itself.
     present = np.count_nonzero(actual + called)
     mentions = np.maximum(actual + called, 1)
     scores = 2 * hits / mentions
     # A row counts once towards its true class and once towards its predicted one.
     share = 1 / (present * mentions)
+    share[NO_ANSWER] = 0
     right = truth == predicted
     influence = (right - scores[truth]) * share[truth]
     influence += (right - scores[predicted]) * share[predicted]
@@ -95,10 +110,14 @@ def _require_label(truth: Ints, label: int) -> None:
 
 
 def _margins(truth: Ints, predicted: Ints) -> tuple[Floats, Floats, Floats]:
-    """Per class: the rows that have it, the rows called so, and the rows that are both."""
-    classes = int(max(truth.max(), predicted.max())) + 1
+    """Per class: the rows that have it, the rows called so, and the rows that are both.
+
+    One more place at the end, which `NO_ANSWER` indexes, counts the rows that were given no label.
+    """
+    places = int(max(truth.max(), predicted.max())) + 2
+    predicted = np.where(predicted == NO_ANSWER, places - 1, predicted.astype(np.intp))
     actual, called, hits = (
-        np.bincount(labels, minlength=classes).astype(float)
+        np.bincount(labels, minlength=places).astype(float)
         for labels in (truth, predicted, truth[truth == predicted])
     )
     if np.count_nonzero(actual) < 2:

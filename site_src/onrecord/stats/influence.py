@@ -1,7 +1,7 @@
 """A metric together with how each row moves it: all that an interval needs to know."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,6 +53,19 @@ def macro_average(parts: Sequence[Measured]) -> Measured:
         leap=typical_step(np.array([max(part.leap, part.step) for part in parts]) / len(parts)),
         by_class=True,
         bias=float(np.mean([part.bias for part in parts])),
+    )
+
+
+def mean_of_runs(runs: Sequence[Measured]) -> Measured:
+    """Runs answer the same rows, so a row's influences are averaged and it still counts once."""
+    if len(runs) == 1:
+        return runs[0]
+    parts = ("value", "step", "leap", "bias")
+    return replace(
+        runs[0],
+        influence=np.mean([run.influence for run in runs], axis=0),
+        shares=np.mean([run.shares for run in runs], axis=0),
+        **{part: np.mean([getattr(run, part) for run in runs]).item() for part in parts},
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats import decisions, ranking
-from onrecord.stats.influence import Measured, Undefined, macro_average, mean_over
+from onrecord.stats.influence import Measured, Undefined, macro_average, mean_of_runs, mean_over
 from onrecord.stats.values import Output, Sample
 
 Measure = Callable[..., Measured]  # takes a Sample, an Output and, if it is per label, the label
@@ -25,11 +25,12 @@ class Metric:
     lower_is_better: bool = False
     is_proportion: bool = False  # of some rows, which are then its `n`
     is_class_mean: bool = False
+    is_about_answering: bool = False  # says nothing of a model that labels every row
 
     @property
     def can_lead(self) -> bool:
         """Whether a study may tune for it and lead with it."""
-        return not (self.per_label or self.binary_only)
+        return not (self.per_label or self.binary_only or self.is_about_answering)
 
     def rank(self, value: float | None) -> float:
         """The value, turned so that higher is better and undefined is worst."""
@@ -151,6 +152,28 @@ METRICS = {
         auc_at_fixed_length,
         binary_only=True,
     ),
+    "no_answer": Metric(
+        "no answer",
+        "The share of texts whose answer is missing or names no single class. They count as wrong.",
+        of_labels(decisions.no_answer),
+        lower_is_better=True,
+        is_proportion=True,
+        is_about_answering=True,
+    ),
+    "answered": Metric(
+        "share answered",
+        "The share of texts that a model labels when it may abstain.",
+        of_labels(decisions.answered),
+        is_proportion=True,
+        is_about_answering=True,
+    ),
+    "accuracy_when_answered": Metric(
+        "accuracy when it answers",
+        "Of the texts that a model labels when it may abstain, the share labelled rightly.",
+        of_labels(decisions.accuracy_when_answered),
+        is_proportion=True,
+        is_about_answering=True,
+    ),
 }
 
 
@@ -162,7 +185,8 @@ def measure(metric: str, sample: Sample, output: Output, label: int | None = Non
         raise Undefined("no rows")
     if METRICS[metric].binary_only:
         positive_of(sample)
-    return METRICS[metric].measure(sample, output, *([] if label is None else [label]))
+    labels = [] if label is None else [label]
+    return mean_of_runs([METRICS[metric].measure(sample, run, *labels) for run in output.runs])
 
 
 def point(metric: str, sample: Sample, output: Output, label: int | None = None) -> float | None:

@@ -15,8 +15,9 @@ from onrecord.stats.values import Difference, Estimate, Output, Sample
 
 def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Estimate]:
     """Every figure that applies to the sample, keyed by metric and label."""
-    overall = [name for name, metric in METRICS.items() if not metric.per_label]
-    per_label = [name for name in METRICS if name not in overall]
+    usual = [name for name, metric in METRICS.items() if not metric.is_about_answering]
+    overall = [name for name in usual if not METRICS[name].per_label]
+    per_label = [name for name in usual if METRICS[name].per_label]
     keys: list[tuple[str, int | None]] = [
         (name, None) for name in overall if sample.classes == 2 or not METRICS[name].binary_only
     ]
@@ -37,6 +38,14 @@ def difference(
     return Scorer(sample).difference(metric, a, b, label)
 
 
+def _averaged(runs: list[Estimate], of_runs: str) -> Estimate:
+    """The mean of the runs' limits, which is as wide as if the runs erred together."""
+    if runs[0].value is None:
+        return runs[0]
+    value, low, high = np.mean([(run.value, run.low, run.high) for run in runs], axis=0).tolist()
+    return Estimate(value, low, high, runs[0].n, runs[0].method + of_runs)
+
+
 class Scorer:
     """Figures on one sample, without repeating the work that they share."""
 
@@ -50,15 +59,18 @@ class Scorer:
             measured = self._measure(metric, output, label)
         except Undefined as reason:
             return Estimate.undefined(str(reason))
+        runs = output.runs
+        of_runs = f", for the mean of {len(runs)} runs" if len(runs) > 1 else ""
         if metric == "recall_at_1pct_fpr":
-            return low_fpr.estimate(*binary_scores(self.sample, output), self._grouping)
+            each = [low_fpr.estimate(*binary_scores(self.sample, r), self._grouping) for r in runs]
+            return _averaged(each, of_runs)
         has_denominator = METRICS[metric].is_proportion
         n = int(np.count_nonzero(measured.shares)) if has_denominator else len(measured.shares)
         if not self._grouping.independent:
             method = "Wilson interval on effective rows, allowing for groups"
         else:
             method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
-        return interval(measured, self._grouping, n, method + self._caveats(metric))
+        return interval(measured, self._grouping, n, method + of_runs + self._caveats(metric))
 
     def difference(self, metric: str, a: Output, b: Output, label: int | None = None) -> Difference:
         truth = self.sample.truth
@@ -69,7 +81,8 @@ class Scorer:
             first, second = self._measure(metric, a, label), measure(metric, self.sample, b, label)
         except Undefined as reason:
             return Difference.undefined(str(reason), n)
-        if metric == "accuracy" and self._grouping.independent and not self.sample.cross_validated:
+        is_one_trial = not (self.sample.cross_validated or a.other_runs or b.other_runs)
+        if metric == "accuracy" and self._grouping.independent and is_one_trial:
             a_right, b_right = a.predicted == truth, b.predicted == truth
             only_a, only_b = int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right))
             return paired_proportions(only_a, only_b, n)

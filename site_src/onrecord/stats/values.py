@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from onrecord.arrays import Floats, Ints, Mask
 Z95 = NormalDist().inv_cdf(0.975)
 Z90 = NormalDist().inv_cdf(0.95)
 _Z_POWER = NormalDist().inv_cdf(0.8)
+NO_ANSWER = -1  # in place of a predicted label; it is never right
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,28 @@ class Output:
     predicted: Ints | None  # None for scores that come with no threshold.
     scores: Floats | None  # One column a class; a higher score favours that class.
     probabilistic: bool
+    confidence: Floats | None = None  # In each label, where no class's probability gives it.
+    other_runs: tuple["Output", ...] = ()  # Of the same system. A metric is the mean over runs.
+
+    @classmethod
+    def of_runs(cls, runs: Sequence["Output"]) -> "Output":
+        return replace(runs[0], other_runs=tuple(runs[1:]))
+
+    @property
+    def runs(self) -> list["Output"]:
+        return [replace(self, other_runs=()), *self.other_runs]
 
     def __getitem__(self, places: Ints | Mask) -> "Output":
-        scores = None if self.scores is None else self.scores[places]
-        predicted = None if self.predicted is None else self.predicted[places]
-        return Output(predicted, scores, self.probabilistic)
+        def taken(array: Any) -> Any:
+            return None if array is None else array[places]
+
+        return Output(
+            taken(self.predicted),
+            taken(self.scores),
+            self.probabilistic,
+            taken(self.confidence),
+            tuple(run[places] for run in self.other_runs),
+        )
 
     @classmethod
     def stacked(cls, parts: Sequence["Output"]) -> "Output":
@@ -48,7 +66,12 @@ class Output:
             return None if any(array is None for array in arrays) else np.concatenate(arrays)
 
         predicted, scores = joined([p.predicted for p in parts]), joined([p.scores for p in parts])
-        return cls(predicted, scores, all(part.probabilistic for part in parts))
+        probabilistic = all(part.probabilistic for part in parts)
+        confidence = joined([part.confidence for part in parts])
+        other_runs = zip(*(part.other_runs for part in parts), strict=True)
+        return cls(
+            predicted, scores, probabilistic, confidence, tuple(map(cls.stacked, other_runs))
+        )
 
 
 @dataclass(frozen=True)

@@ -69,18 +69,20 @@ def dataset_key(study: Study) -> str:
         return uuid.uuid4().hex  # there is no cache, or nothing tells us what the rows will be
     # Without a named split, predictions decide the test rows, depending on what else is trained.
     outside = [model.predictions for model in settings.models.values()]
-    split_by = (list(filter(None, outside)), all(outside)) if any(outside) else None
+    missing = [getattr(model, "missing", None) for model in settings.models.values()]
+    split_by = (list(filter(None, outside + missing)), all(outside)) if any(outside) else None
     code = code_key(study) if data.function else None
     contents = contents_key(study.input_paths())
     return digest(software_key(), data, settings.split, settings.seed, split_by, contents, code)
 
 
 def model_files_key(study: Study, name: str) -> str:
-    """The files that one model reads: the study's code for an estimator, or pretrained vectors."""
+    """The files that one model reads: the study's code, if it is its own, or pretrained vectors."""
     model = study.settings.models.get(name)
-    if model is not None and isinstance(model.estimator, str):
+    own = model and (model.estimator if model.function is None else model.function)
+    if isinstance(own, str):
         return code_key(study)
-    if model is not None and model.estimator is not None:
+    if own is not None:
         return uuid.uuid4().hex  # an object may differ in ways that its repr does not show
     vectors = getattr(model, "vectors", None)
     return contents_key([study.path(str(vectors))]) if vectors else ""

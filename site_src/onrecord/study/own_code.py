@@ -17,7 +17,9 @@ entered: list[Path] = []  # the study whose code is loaded
 
 
 def packages_named(study: Study) -> list[str]:
-    paths = [study.settings.data.function, *(m.estimator for m in study.settings.models.values())]
+    paths = [study.settings.data.function]
+    for model in study.settings.models.values():
+        paths += [model.estimator, model.function]
     return sorted({re.split("[.:]", path)[0] for path in paths if isinstance(path, str)})
 
 
@@ -47,9 +49,14 @@ def enter(study: Study) -> None:
     importlib.invalidate_caches()
 
 
+def module_and_name(import_path: str) -> tuple[str, str]:
+    module, _, name = import_path.rpartition(":" if ":" in import_path else ".")
+    return module, name
+
+
 def import_object(import_path: str) -> Any:
     """What `package.module:name` refers to."""
-    module, _, name = import_path.rpartition(":" if ":" in import_path else ".")
+    module, name = module_and_name(import_path)
     try:
         return getattr(importlib.import_module(module), name)
     except Exception as error:

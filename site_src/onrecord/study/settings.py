@@ -1,6 +1,7 @@
 """What `onrecord.toml` may say."""
 
 import keyword
+import math
 from collections.abc import Collection
 from datetime import date
 from typing import Annotated, Any, Literal, Self
@@ -10,8 +11,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from onrecord.errors import InputError
 from onrecord.glossary import BASELINES, RESERVED_NAMES
 from onrecord.stats.metrics import METRICS
+from onrecord.wording import joined
 
 MOST_FOLDS = 20
+KINDS = ("preset", "estimator", "predictions", "function", "cascade")
 
 Balance = Literal["weights", "oversample", "smote", "none"]
 
@@ -101,7 +104,7 @@ class SplitSettings(Section):
 
 
 class ModelSettings(Section):
-    """One of a preset, an estimator or a file of predictions. Other keys are a preset's options."""
+    """A model of one of the `KINDS`. Other keys are the options of that kind."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -109,14 +112,35 @@ class ModelSettings(Section):
     preset: str | None = None
     estimator: Any = None
     predictions: str | None = None
+    function: Any = None
+    cascade: list[str] | None = Field(default=None, min_length=2)
+    cost: Any = None  # of one text or, for an outside system, the column that holds it
     per_domain: bool = False
     balance: Balance | None = None
 
+    @property
+    def is_outside(self) -> bool:
+        return self.predictions is not None or self.function is not None
+
+    @property
+    def is_trained_here(self) -> bool:
+        return not self.is_outside and self.cascade is None
+
     @model_validator(mode="after")
     def has_one_kind(self) -> Self:
-        if sum(kind is not None for kind in (self.preset, self.estimator, self.predictions)) > 1:
-            raise ValueError("give only one of preset, estimator and predictions")
+        if sum(getattr(self, kind) is not None for kind in KINDS) > 1:
+            raise ValueError(f"give only one of {joined(KINDS)}")
+        if not (self.function is None or isinstance(self.function, str) or callable(self.function)):
+            raise ValueError('give the function as "module:name"')
         return self
+
+    @model_validator(mode="after")
+    def has_usable_cost(self) -> Self:
+        is_amount = type(self.cost) in (int, float) and 0 <= self.cost < math.inf
+        if self.cost is None or is_amount or (self.is_outside and isinstance(self.cost, str)):
+            return self
+        column = ", or the column that holds it" if self.is_outside else ""
+        raise ValueError(f"give as `cost` the price of one text, from 0 up{column}")
 
 
 class Reported(Section):
@@ -139,6 +163,7 @@ class Experiments(Section):
     leak: bool = False
     false_positive_cap: Share = 0.01
     prevalence: Share = 0.01
+    target_accuracy: Share | None = None
 
 
 class Checks(Section):
@@ -208,7 +233,7 @@ class Settings(Section):
                 raise ValueError(f"records cannot cite {name!r}; use letters, digits and _")
             if name in RESERVED_NAMES:
                 raise ValueError(f"{name!r} already means something in records; pick another name")
-            is_another_model = model.predictions or model.estimator is not None
+            is_another_model = not model.is_trained_here or model.estimator is not None
             if name in BASELINES and (is_another_model or model.preset not in (None, name)):
                 raise ValueError(f"{name!r} is the name of a baseline; pick another name")
         return models

@@ -1,5 +1,6 @@
 """Opening a study and checking its settings."""
 
+import glob
 import os
 import tomllib
 from collections.abc import Collection, Mapping
@@ -19,6 +20,7 @@ S = TypeVar("S", bound=BaseModel)
 
 SETTINGS_FILE = "onrecord.toml"
 SPLIT_FILE = "split.csv"
+ANSWERS_FOLDER = ".answers"
 RECORDS_FOLDER = "decisions"
 
 
@@ -30,9 +32,10 @@ class Study:
     is_report: bool = False
     frames: tuple[Any, Any] | None = None  # the data and any test set, when passed from Python
     prediction_frames: Collection[str] = ()  # the models whose predictions were passed that way
+    may_call: bool = True  # whether a model's `function` may be asked for answers not yet stored
 
     @classmethod
-    def open(cls, folder: str | Path) -> "Study":
+    def open(cls, folder: str | Path, may_call: bool = True) -> "Study":
         path = Path(folder) / SETTINGS_FILE
         if not path.is_file():
             raise InputError(f"{path} does not exist. Start a study with `onrecord init DATA`.")
@@ -40,19 +43,27 @@ class Study:
             values = tomllib.loads(text := read_text(path))
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{path}: {error}.{toml_hint(text)}") from error
-        return cls(Path(folder), parse_section(Settings, values, str(path)))
+        return cls(Path(folder), parse_section(Settings, values, str(path)), may_call=may_call)
 
     def path(self, name: str) -> Path:
         """`~` and `$NAME` expand, so settings need not say where one machine keeps its data."""
         if os.path.lexists(self.folder / name):
             return self.folder / name
-        return self.folder / os.path.expanduser(os.path.expandvars(name))  # noqa: PTH111
+        return self.folder / expanded(name)
 
     def named_paths(self) -> list[Path]:
-        data, models = self.settings.data, self.settings.models.values()
+        data, models = self.settings.data, self.settings.models
         names = [source.path for source in data.files + data.test] + (data.depends_on or [])
-        names += [model.predictions for model in models if model.predictions]
-        return [self.path(name) for name in names]
+        return [*map(self.path, names), *(path for name in models for path in self.runs(name))]
+
+    def runs(self, model: str) -> list[Path]:
+        """A model's files of predictions. A pattern, such as runs/*.jsonl, may name several."""
+        if (name := self.settings.models[model].predictions) is None:
+            return []
+        if os.path.lexists(path := self.path(name)):
+            return [path]
+        matches = glob.glob(expanded(name), root_dir=self.folder)  # noqa: PTH207
+        return [self.folder / match for match in sorted(matches)] or [path]
 
     def input_paths(self) -> list[Path]:
         """The files and folders that decide what the rows are and how they are split."""
@@ -76,6 +87,10 @@ class Study:
     def own(self, name: str) -> Path | None:
         """One of the study's optional files or folders, if it has it."""
         return self.folder / name if not self.is_report and (self.folder / name).exists() else None
+
+
+def expanded(name: str) -> str:
+    return os.path.expanduser(os.path.expandvars(name))  # noqa: PTH111
 
 
 def toml_hint(text: str) -> str:

@@ -1,6 +1,6 @@
 """Another system's predictions: matching them to the test rows, and reading what they say."""
 
-from onrecord.data.predictions.file import predicted_ids
-from onrecord.data.predictions.output import read_output
+from onrecord.data.predictions.file import meant_rows
+from onrecord.data.predictions.output import read_runs
 
-__all__ = ["predicted_ids", "read_output"]
+__all__ = ["meant_rows", "read_runs"]

@@ -1,13 +1,14 @@
 """A file of predictions, with its options, matched to the test rows by id."""
 
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 import polars as pl
 from pydantic import Field, model_validator
 
-from onrecord.arrays import Ints
+from onrecord.arrays import Ints, Mask
 from onrecord.data.dataset import Dataset
 from onrecord.data.labels import label_key
 from onrecord.data.reading.formats import Reader
@@ -20,9 +21,12 @@ from onrecord.study.study import Study, parse_section
 from onrecord.target import Target
 from onrecord.wording import counted
 
+PREDICTION_COLUMNS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
+ANSWER_COLUMNS = ("answer", "response", "completion", "output")
+
 
 class Options(Section):
-    """The options of a model that is a file of predictions."""
+    """The options of any outside system."""
 
     labels: dict[str, Label] = Field(default_factory=dict)
     label_column: str | None = None
@@ -31,6 +35,17 @@ class Options(Section):
     score_is_confidence: bool = False
     threshold: float | None = Field(None, allow_inf_nan=False)
     never_trained_on_this_data: bool = False
+    missing: Literal["error", "wrong"] = "error"
+    cost: float | str | None = None
+    latency: str | None = None
+    version: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """Those to read whole if they hold objects, and any dotted paths into them."""
+        named = (self.label_column, self.score_column, self.cost, self.latency)
+        usual = [*PREDICTION_COLUMNS, "label", *ANSWER_COLUMNS]
+        return usual + [name for name in named if isinstance(name, str)]
 
     @model_validator(mode="after")
     def score_has_one_meaning(self) -> Self:
@@ -39,17 +54,39 @@ class Options(Section):
         return self
 
 
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
 @dataclass(frozen=True)
 class PredictionsFile:
-    table: Table  # one row for each test row, in their order
-    id_column: str
+    table: Table  # one row for each of `test`, in that order
+    id_column: str | None
     options: Options
     section: str  # where its options go, such as [models.bert]
     dataset: Dataset
-    test: Ints
+    asked: Ints  # all the test rows
+    test: Ints  # those of them that the table holds
     classes: dict[str, int]  # each name that the file may use for a class, and the class's place
     positive_is_declared: bool
     notes: list[str] = field(default_factory=list)  # how it was read, for the terminal and the site
+
+    @classmethod
+    def of(
+        cls, study: Study, name: str, options: Options, table: Table, dataset: Dataset, test: Ints
+    ) -> Self:
+        section, target = f"[models.{name}]", dataset.target
+        classes = class_names(options, target, section)
+        is_declared = study.settings.data.positive is not None
+        return cls(table, None, options, section, dataset, test, test, classes, is_declared)
+
+    def only(self, is_kept: Mask) -> Self:
+        table = replace(self.table, frame=self.table.frame.filter(is_kept))
+        return replace(self, table=table, test=self.test[is_kept])
+
+    @property
+    def places(self) -> Ints:
+        """Of its rows among those asked."""
+        return np.searchsorted(self.asked, self.test)
 
     @property
     def target(self) -> Target:
@@ -60,32 +97,49 @@ class PredictionsFile:
         return self.dataset.truth[self.test]
 
 
-def read_table(study: Study, name: str) -> tuple[Table, str]:
-    """The file as it stands, and its column of ids."""
-    path = study.path(study.settings.models[name].predictions or "")
-    if not path.is_file():
-        raise InputError(f"The predictions of {name}, {path}, do not exist.")
-    table = Reader(header=True).read(path)
-    named = table.find("id") or next(filter(is_id, table.columns), None)
-    return table, named or table.column("id", "matching its rows")
+def options_of(study: Study, name: str, kind: type[OptionsT]) -> OptionsT:
+    model = study.settings.models[name]
+    given = model.model_dump(exclude_defaults=True, exclude={"title", "predictions", "function"})
+    return parse_section(kind, given, f"[models.{name}]")
 
 
-def predicted_ids(study: Study, name: str) -> pl.Series:
-    return checked_ids(*read_table(study, name))
+def read_tables(study: Study, name: str) -> Iterator[tuple[Table, str]]:
+    """Each run's file as it stands, and its column of ids."""
+    reader = Reader(header=True, named=options_of(study, name, Options).columns)
+    for path in study.runs(name):
+        if not path.is_file():
+            raise InputError(f"The predictions of {name}, {path}, do not exist.")
+        table = reader.read(path)
+        named = table.find("id") or next(filter(is_id, table.columns), None)
+        yield table, named or table.column("id", "matching its rows")
 
 
-def open_predictions(study: Study, name: str, dataset: Dataset, test: Ints) -> PredictionsFile:
-    model, section = study.settings.models[name], f"[models.{name}]"
-    given = model.model_dump(exclude_defaults=True, exclude={"title", "predictions"})
-    options = parse_section(Options, given, section)
-    table, id_column = read_table(study, name)
-    table.frame = table.frame[match_rows(table, id_column, dataset, test, options, section)]
-    refuse_moved_texts(table, dataset, test)
-    classes = {label_key(label): place for place, label in enumerate(dataset.target.classes)}
+def meant_rows(study: Study, name: str, dataset: Dataset) -> Mask:
+    """The rows that a system was asked about, so far as its files show."""
+    ids = pl.concat([checked_ids(*found) for found in read_tables(study, name)])
+    covered = dataset.ids.is_in(ids.implode()).to_numpy()
+    # Otherwise the rows that it failed on would become the training rows, and never count.
+    tried_all = options_of(study, name, Options).missing == "wrong" and covered.mean() > 0.5
+    return covered | tried_all
+
+
+def open_runs(study: Study, name: str, dataset: Dataset, test: Ints) -> list[PredictionsFile]:
+    options, files = options_of(study, name, Options), []
+    for table, id_column in read_tables(study, name):
+        lines = match_rows(table, id_column, dataset, test, options, f"[models.{name}]")
+        covered = test[lines >= 0]
+        table.frame = table.frame[lines[lines >= 0]]
+        refuse_moved_texts(table, dataset, covered)
+        file = PredictionsFile.of(study, name, options, table, dataset, test)
+        files.append(replace(file, test=covered, id_column=id_column))
+    return files
+
+
+def class_names(options: Options, target: Target, section: str) -> dict[str, int]:
+    classes = {label_key(label): place for place, label in enumerate(target.classes)}
     for theirs, ours in options.labels.items():
-        classes[label_key(theirs)] = class_place(ours, dataset.target, f"{section} labels")
-    is_declared = study.settings.data.positive is not None
-    return PredictionsFile(table, id_column, options, section, dataset, test, classes, is_declared)
+        classes[label_key(theirs)] = class_place(ours, target, f"{section} labels")
+    return classes
 
 
 def class_place(label: str, target: Target, option: str) -> int:
@@ -98,6 +152,7 @@ def class_place(label: str, target: Target, option: str) -> int:
 def match_rows(
     table: Table, id_column: str, dataset: Dataset, test: Ints, options: Options, section: str
 ) -> Ints:
+    """For each test row, its row in the table, or -1."""
     ids = checked_ids(table, id_column)
     known = pl.concat([dataset.ids, dataset.ids_set_aside])
     if len(unknown := (~ids.is_in(known.implode())).arg_true()):
@@ -106,12 +161,16 @@ def match_rows(
             f"({counted(len(unknown), 'unknown id')} in all). `onrecord split` writes the ids."
         )
     places = dataset.ids.replace_strict(ids, np.arange(len(ids)), default=-1).to_numpy()
-    if len(missing := test[places[test] < 0]):
+    missing = test[places[test] < 0]
+    if len(missing) > (len(test) / 2 if options.missing == "wrong" else 0):
+        remedy = f'It must cover every test row, unless {section} says missing = "wrong".'
+        if options.missing == "wrong":
+            remedy = "That is most of them, so it was probably made for another split."
         raise InputError(
             f"{table.name} is missing {counted(len(missing), 'test row')}: "
-            f"{listed(dataset.ids[missing], 3)}. It must cover every test row."
+            f"{listed(dataset.ids[missing], 3)}. {remedy}"
         )
-    extra = int(np.sum(places >= 0)) - len(test)
+    extra = int(np.sum(places >= 0) - np.sum(places[test] >= 0))
     if extra and not options.never_trained_on_this_data:
         raise InputError(
             f"{table.name} also covers {counted(extra, 'training row')}, so its model may have "

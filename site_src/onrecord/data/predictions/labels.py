@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from onrecord.arrays import Floats, Ints
-from onrecord.data.labels import label_key
-from onrecord.data.predictions.file import PredictionsFile
+from onrecord.data.labels import commonest_first, label_key
+from onrecord.data.predictions.file import ANSWER_COLUMNS, PREDICTION_COLUMNS, PredictionsFile
+from onrecord.data.predictions.wordings import Wordings
 from onrecord.errors import InputError, listed
+from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import counted, percent
 
-PREDICTION_COLUMNS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
 NEARLY_ALL = 0.95  # a copy of the truth falls short of every row once some labels are corrected
 OTHER_ANSWERS = 3  # values beyond the classes, such as a blank or a refusal
 
@@ -26,25 +27,31 @@ def find_label_column(file: PredictionsFile) -> str | None:
             f"{table.name}: any of {listed(named)} could hold the model's labels. "
             f"Name one as `label_column` under {file.section}."
         )
-    return named[0] if named else table.find("label")
+    return next(filter(None, [*named, *map(table.find, ("label", *ANSWER_COLUMNS))]), None)
 
 
 def read_labels(file: PredictionsFile) -> Ints | None:
     if not (column := find_label_column(file)):
         return None
-    labels = file.table.frame[column].to_list()
-    places = {label: file.classes.get(label_key(label), -1) for label in set(labels)}
-    predicted = np.array([places[label] for label in labels])
-    if len(unknown := np.flatnonzero(predicted < 0)):
-        strays, classes = sorted({labels[row] for row in unknown}), file.target.classes
+    answers = file.table.frame[column]
+    predicted = classes_named(file, answers)
+    if 2 * len(unknown := np.flatnonzero(predicted == NO_ANSWER)) > len(predicted):
+        strays, classes = list(commonest_first(answers[unknown])), file.target.classes
         raise InputError(
-            f"{file.table.place(int(unknown[0]))}: {labels[unknown[0]]!r} is not one of the "
-            f"classes {listed(classes)}. In all, {counted(len(unknown), 'row')} say "
-            f"{listed(strays)}. Map each to a class under {file.section}, as in "
+            f"{file.table.place(int(unknown[0]))}: {listed(answers[unknown[:1]])} is not one of "
+            f"the classes {listed(classes)}. Most answers name no single class: "
+            f"{counted(len(unknown), 'row')} say {listed(strays, 6)}. Map each to a class under "
+            f"{file.section}, as in "
             f"labels = {{ {json.dumps(strays[0][:60])} = {json.dumps(classes[0])} }}."
         )
     refuse_truth_beside_labels(file, column, predicted)
     return predicted
+
+
+def classes_named(file: PredictionsFile, answers: pl.Series) -> Ints:
+    wordings = Wordings(file.classes)
+    places = {answer: wordings.read(answer) for answer in answers.unique()}
+    return np.array([places[answer] for answer in answers])
 
 
 def may_be_truth(file: PredictionsFile) -> bool:
@@ -64,8 +71,8 @@ def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints)
         other.name
         for other in file.table.frame.select(file.table.columns)
         if other.name not in (column, file.id_column)
-        and could_hold_labels(file, other)
-        and least <= best_accuracy(other, file.truth) < accuracy
+        and (labels_there := as_labels(file, other)) is not None
+        and least <= best_accuracy(labels_there, file.truth) < accuracy
     ]
     if rivals:
         raise copied_truth(file, accuracy, listed(rivals))
@@ -81,16 +88,20 @@ def refuse_truth_beside_scores(file: PredictionsFile, labels: Ints, scores: Floa
             raise copied_truth(file, 1, "its scores")
 
 
-def could_hold_labels(file: PredictionsFile, column: pl.Series) -> bool:
-    ours = file.dataset.texts.others.get_column(column.name, default=None)
-    if ours is not None and column.str.strip_chars().equals(ours[file.test]):
-        return False  # it came along from the data
+def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
+    """The labels that another column would give, if it could be a model's answers."""
+    texts = file.dataset.texts
+    ours = texts.others.get_column(column.name, default=None)
+    is_copied = ours is not None and column.str.strip_chars().equals(ours[file.test])
+    if is_copied or column.name in texts.columns:
+        return None  # it came along from the data
     values = column.unique()
     if len(values) > len(file.target.classes) + OTHER_ANSWERS:
-        return False
+        named = classes_named(file, column)
+        return pl.Series(named) if np.mean(named == NO_ANSWER) <= 0.5 else None
     if values.str.contains(r"^[-+]?\d*\.\d*[1-9]").any():
-        return False  # fractions are scores
-    return len(values) > 1 or label_key(values[0]) in file.classes
+        return None  # fractions are scores
+    return column if len(values) > 1 or label_key(values[0]) in file.classes else None
 
 
 def best_accuracy(column: pl.Series, truth: Ints) -> float:

@@ -34,19 +34,38 @@ class Meaning(NamedTuple):
 
 def read_lone_score(file: PredictionsFile, labels: Ints | None) -> tuple[Scores | None, int | None]:
     """The scores in a column whose name gives no class, and the class that they are for."""
-    column = next(filter(None, map(file.table.find, SCORE_COLUMNS)), None)
+    if not (column := find_score_column(file)) or file.target.positive is None:
+        return None, None
+    numbers = read_numbers(file, column)
+    meaning = find_meaning(file, column, numbers, labels)
+    return scores_with(file, column, numbers, labels, meaning), meaning.place
+
+
+def find_score_column(file: PredictionsFile) -> str | None:
     if file.options.score_column:
-        column = file.table.column(file.options.score_column, "score_column")
-    if column and file.target.positive is not None:
-        numbers = read_numbers(file, column)
-        meaning = find_meaning(file, column, numbers, labels)
-        return scores_with(file, column, numbers, labels, meaning), meaning.place
-    if column:
-        file.notes.append(
-            f"Its column {quoted(column)} was not used: one number cannot rank a text for each of "
-            f"{len(file.target.classes)} classes, so figures that need scores are undefined."
-        )
-    return None, None
+        return file.table.column(file.options.score_column, "score_column")
+    return next(filter(None, map(file.table.find, SCORE_COLUMNS)), None)
+
+
+def read_confidence(file: PredictionsFile) -> Floats | None:
+    """Among more than two classes, a lone score can only be the confidence in the label."""
+    if not (column := find_score_column(file)):
+        return None
+    limit = (
+        f"One number cannot rank a text for each of {len(file.target.classes)} classes, so figures "
+        "that need scores are undefined."
+    )
+    try:
+        confidence = read_numbers(file, column)
+    except InputError:
+        if file.options.score_column or file.options.score_is_confidence:
+            raise
+        file.notes.append(f"Its column {quoted(column)} was not used: it is not all numbers.")
+        return None
+    file.notes.append(
+        f"Its column {quoted(column)} was read as the confidence in each row's label. {limit}"
+    )
+    return confidence
 
 
 def find_meaning(
