@@ -173,6 +173,7 @@ class Evaluator:
             rows=dataset.rows,
             metric=settings.metric,
             seed=settings.seed,
+            target_accuracy=settings.experiments.target_accuracy,
             best=best,
             subject=subject,
             models={name: evaluated.card for name, evaluated in models.items()},

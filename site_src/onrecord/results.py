@@ -243,6 +243,7 @@ class Results:
     predictions: dict[str, Predictions]
     scopes: dict[str, Scope]
     versions: dict[str, str]
+    target_accuracy: float | None = None
     periods: dict[str, Period] = field(default_factory=dict)  # keyed as scopes are
     figures: dict[str, Figure] = field(default_factory=dict)
     verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)
@@ -282,8 +283,8 @@ class Results:
 
     def sample(self, predictions: Predictions) -> Sample:
         sample = self.rows.sample(self.rows.locate(predictions.keys), self.target)
-        is_pooled = len(np.unique(predictions.folds)) > 1
-        return replace(sample, truth=predictions.truth, cross_validated=is_pooled)
+        folds = predictions.folds if len(np.unique(predictions.folds)) > 1 else None
+        return replace(sample, truth=predictions.truth, folds=folds)
 
     def within(self, predictions: Predictions, scope: str | None) -> Predictions:
         if not scope:

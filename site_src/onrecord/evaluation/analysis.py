@@ -33,7 +33,7 @@ def analyse(evidence: Evidence, models: dict[str, Evaluated], setup: Setup) -> R
         figures[f"{name}.run_spread"] = run_spread(results, name)
     results.periods.update(periods_of(dataset, evidence.split.test))
     figures.update(period_figures(results))
-    if target := evidence.settings.experiments.target_accuracy:
+    if target := results.target_accuracy:
         for evaluated in models.values():
             if evaluated.card.kind != "baseline" or evaluated.card.name == results.subject:
                 add_confident(results, evaluated, setup, target)

@@ -46,9 +46,8 @@ def check_cascades(settings: Settings, models: Collection[str]) -> None:
             if stage in settings.models and stage not in models:
                 raise InputError(f"[models.{name}]: {stage} is a cascade. List its models instead.")
             if stage not in models:
-                raise InputError(
-                    f"[models.{name}]: the study has no model {stage!r}. {suggestion(stage, models)}"
-                )
+                hint = suggestion(stage, models)
+                raise InputError(f"[models.{name}]: the study has no model {stage!r}. {hint}")
 
 
 def evaluate_cascade(
@@ -104,7 +103,7 @@ def with_scores(labels: Ints, stages: Sequence[Evaluated], answering: Ints, run:
 
 
 def summed(stages: Sequence[Amounts | None], is_reached: Mask) -> Amounts | None:
-    """A row pays for every stage that it reaches. An unknown amount is taken as the stage's mean."""
+    """A row pays for every stage that it reaches. A blank is taken as the stage's mean."""
     total: Floats = np.zeros(is_reached.shape[1:])
     for amounts, reached in zip(stages, is_reached, strict=True):
         if amounts is None:

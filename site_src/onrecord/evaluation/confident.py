@@ -10,7 +10,7 @@ from onrecord.evaluation.metric_figures import NamedFigures, named_figure
 from onrecord.evaluation.setup import Setup
 from onrecord.results import CONFIDENT, Figure, Predictions, Results
 from onrecord.splits.split import stratified
-from onrecord.stats.abstention import abstaining, confidence_of, confident_threshold, rows_needed
+from onrecord.stats.abstention import abstaining, confident_threshold, rows_needed
 from onrecord.stats.values import Output
 from onrecord.wording import percent
 
@@ -22,7 +22,7 @@ class Confident(NamedTuple):
 
 def gives_confidence(evaluated: Evaluated) -> bool:
     parts = [*evaluated.by_fold, *evaluated.validation]
-    return all(confidence_of(part.output) is not None for part in parts)
+    return all(part.output.label_confidence is not None for part in parts)
 
 
 def threshold_from(rows: Predictions, setup: Setup, target: float) -> float | None:

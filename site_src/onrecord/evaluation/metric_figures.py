@@ -6,7 +6,7 @@ import numpy as np
 
 from onrecord.results import Figure, FigureKey, Results, figure_id
 from onrecord.stats.metrics import METRICS, point
-from onrecord.stats.scoring import estimate, estimates
+from onrecord.stats.scoring import Scorer, estimates
 from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import decimals, quoted
 
@@ -60,7 +60,7 @@ def cell_counts(results: Results, name: str) -> NamedFigures:
 
 def named_figure(results: Results, name: str, metric: str) -> Figure:
     predictions = results.predictions[name]
-    found = estimate(metric, results.sample(predictions), predictions.output)
+    found = Scorer(results.sample(predictions)).estimate(metric, predictions.output)
     about = f"{predictions.title}: {METRICS[metric].title}"
     return Figure.of(found, about, FigureKey(name, None, metric, None))
 

@@ -5,7 +5,6 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.evaluation.evidence import Evidence
 from onrecord.results import Example
-from onrecord.stats.abstention import confidence_of
 from onrecord.stats.values import NO_ANSWER
 
 SHOWN_MISTAKES = 100  # of each model but the subject, whose mistakes all go into errors.csv
@@ -39,7 +38,7 @@ def mistakes(evidence: Evidence, name: str) -> list[Example]:
     predictions = evidence.results.predictions[name]
     if (predicted := predictions.output.predicted) is None:
         return []
-    if (confidence := confidence_of(predictions.output)) is None:
+    if (confidence := predictions.output.label_confidence) is None:
         confidence = np.zeros(len(predicted))
     wrong = np.flatnonzero(predicted != predictions.truth)
     wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]

@@ -1,9 +1,12 @@
 """What it costs to use a model, in money and in time."""
 
 import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from onrecord.arrays import Floats
 from onrecord.data.predictions.usage import Amounts
 from onrecord.evaluation.evaluated import Evaluated
 from onrecord.evaluation.metric_figures import NamedFigures
@@ -55,7 +58,7 @@ def cost_of(evaluated: Evaluated, declared: ModelSettings | None, rows: int) -> 
 
 def usage_figures(evaluated: Evaluated) -> NamedFigures:
     cost, seconds = evaluated.usage
-    found = {
+    found: dict[str, tuple[Amounts | None, Callable[[Floats], Any]]] = {
         "cost_per_1000": (cost, lambda values: 1000 * np.nanmean(values)),
         "latency_median": (seconds, np.nanmedian),
         "latency_p95": (seconds, lambda values: np.nanquantile(values, 0.95)),

@@ -45,7 +45,9 @@ class Cited:
         if isinstance(value, int) or (kind == "count" and abs(value) >= 10):
             return f"{value:,.0f}"
         if self.figure.low is None and self.figure.key is None:
-            return f"{value:,.10g}" if kind == "reported" else f"{value:.3g}"
+            if kind == "reported":
+                return f"{value:,.10g}"
+            return decimals(value) if 0.999 < value < 1 else f"{value:.3g}"
         return decimals(value, signed=self.verdict is not None)
 
     @property

@@ -71,6 +71,8 @@ def threshold_data(results: Results) -> dict[str, Any] | None:
 def excerpt(mistake: Example) -> dict[str, Any]:
     sureness = "" if mistake.probability is None else f", at {percent(mistake.probability)}"
     heading = f"{quoted(mistake.label)} taken for {quoted(str(mistake.predicted))}{sureness}"
+    if mistake.predicted is None:
+        heading = f"{quoted(mistake.label)}, given no answer"
     text = "\n\n".join(f"{t[:EXCERPT]}…" if len(t) > EXCERPT else t for t in mistake.texts)
     return {"heading": heading, "text": text, "label": mistake.label, "scopes": mistake.scopes}
 

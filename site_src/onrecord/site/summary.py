@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onrecord.results import SELECTION, Finding, Results, Verdict, figure_id
+from onrecord.results import CONFIDENT, SELECTION, Finding, Results, Verdict, figure_id
 from onrecord.stats.metrics import METRICS
 from onrecord.wording import counted, joined, quoted
 
@@ -57,6 +57,46 @@ class Summary:
     def shippable(self) -> list[str]:
         """The contenders that are each one model."""
         return [name for name in self.contenders if name != SELECTION]
+
+    @property
+    def cascades(self) -> list[str]:
+        return [name for name in self.ranked if self.results.models[name].kind == "cascade"]
+
+    @property
+    def never_best(self) -> str:
+        """The kinds of model that have no validation rows to be chosen on."""
+        kinds = {card.kind for card in self.results.models.values()}
+        others = [f"{kind}s" for kind in ("function", "cascade") if kind in kinds]
+        return joined(["Baselines", *others, "files of predictions"])
+
+    @property
+    def with_confidence(self) -> list[str]:
+        """The models that could abstain, the subject first."""
+        results = self.results
+        names = dict.fromkeys([results.subject, *self.contenders])
+        able = (n for n in names if results.predictions[n].output.label_confidence is not None)
+        return [name for name in able if name not in self.cascades]
+
+    @property
+    def automated(self) -> str | None:
+        """The model to quote at the target accuracy. The test rows play no part in the choice."""
+        names = (self.results.subject, self.results.best_scored)
+        return next((n for n in names if f"{n}.{CONFIDENT}" in self.results.predictions), None)
+
+    def misses_target(self, name: str) -> bool:
+        """Whether the test rows show that its answers fall short of the target accuracy."""
+        high = self.results.figures[f"{name}.{CONFIDENT}.accuracy"].high
+        return high is not None and high < (self.results.target_accuracy or 0)
+
+    def frontier(self, names: list[str], cost: str) -> list[str]:
+        """Those that no model beats at the same cost or less, the cheapest first."""
+        metric, rank = self.results.metric, METRICS[self.results.metric].rank
+        scores = {name: rank(self.value(f"{name}.{metric}")) for name in names}
+        frontier: list[str] = []
+        for name in sorted(names, key=lambda n: (self.value(f"{n}.{cost}"), -scores[n])):
+            if not frontier or scores[name] > scores[frontier[-1]]:
+                frontier.append(name)
+        return frontier
 
     @property
     def baseline(self) -> str:

@@ -8,14 +8,15 @@ import numpy as np
 
 from onrecord.arrays import commonest_confusions
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.glossary import COSTS
+from onrecord.glossary import COSTS, USAGE
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
-from onrecord.results import figure_id
+from onrecord.results import CONFIDENT, figure_id
 from onrecord.site.summary import Summary, verdict_words
 from onrecord.stats.curves import confusion
 from onrecord.stats.metrics import METRICS
-from onrecord.wording import upper_first
+from onrecord.stats.values import NO_ANSWER
+from onrecord.wording import percent, upper_first
 
 Cell = Cited | str | int
 
@@ -35,7 +36,7 @@ class DisplayTable:
 
 
 def heading(metric: str) -> str:
-    terms = METRICS | COSTS
+    terms = METRICS | COSTS | USAGE
     return upper_first(terms[metric].title if metric in terms else metric.replace("_", " "))
 
 
@@ -89,6 +90,11 @@ class Tables:
         caption = self._beside_means("Scores on the test rows, with 95% intervals.", metrics)
         if set(metrics) <= set(COSTS):
             caption = "What each model costs. Times are those of the machine that built this site."
+        if set(metrics) & set(USAGE):
+            caption += (
+                " A model trained here costs nothing unless the study prices it, and is timed on "
+                "the machine that built this site."
+            )
         place = names.index(subject) if subject in names else None
         return DisplayTable(caption, ["Model", *map(heading, metrics)], rows, place)
 
@@ -104,8 +110,9 @@ class Tables:
             whom = f"each model minus {title}"
         rows: list[list[Cell]] = []
         for a, b in pairs:
-            gap = self._figures.difference(*(self._figures[f"{name}.{metric}"] for name in (a, b)))
-            words = verdict_words(gap.verdict, metric) if gap.verdict else "undefined"
+            first, second = (self._figures[f"{name}.{metric}"] for name in (a, b))
+            gap, key = self._figures.difference(first, second), first.figure.key
+            words = verdict_words(gap.verdict, key.metric) if gap.verdict and key else "undefined"
             titles = [
                 self._results.predictions[name].title for name in ([a] if against else [a, b])
             ]
@@ -130,14 +137,40 @@ class Tables:
         if predictions.output.predicted is None:
             raise InputError(f"{name} gives scores but no labels, so it has no confusion table.")
         counts = confusion(predictions.truth, predictions.output.predicted, len(classes))
+        title += ", in its first run" if predictions.output.other_runs else ""
         if len(classes) <= MATRIX_CLASSES:
+            columns = ["True class", *classes]
+            if len(unanswered := predictions.truth[predictions.output.predicted == NO_ANSWER]):
+                counts = np.column_stack([counts, np.bincount(unanswered, minlength=len(classes))])
+                columns.append("No answer")
             rows = [[label, *row] for label, row in zip(classes, counts.tolist(), strict=True)]
             caption = f"{title}: rows are the true class, columns the class it gave."
-            return DisplayTable(caption, ["True class", *classes], rows, is_matrix=True)
+            return DisplayTable(caption, columns, rows, is_matrix=True)
         pairs = commonest_confusions(counts, CONFUSED_PAIRS)
         rows = [[classes[true], classes[given], int(counts[true, given])] for true, given in pairs]
         caption = f"{title}: its commonest confusions."
         return DisplayTable(caption, ["True class", "Taken for", "Texts"], rows)
+
+    def abstention(self, models: list[str] | None = None) -> DisplayTable:
+        results = self._results
+        if results.target_accuracy is None:
+            raise InputError("This table needs `target_accuracy` under [experiments].")
+        names = self._models(Summary(results).with_confidence if models is None else models)
+        parts = {
+            "share": "Share answered",
+            "accuracy": "Accuracy on those",
+            "threshold": "Threshold",
+        }
+        rows = [
+            self._row(results.predictions[name].title, f"{name}.{CONFIDENT}", list(parts))
+            for name in names
+        ]
+        caption = (
+            f"What each model answers when held to {percent(results.target_accuracy)} accuracy, "
+            "measured on the test rows, with 95% intervals."
+        )
+        place = names.index(results.subject) if results.subject in names else None
+        return DisplayTable(caption, ["Model", *parts.values()], rows, place)
 
     def _scopes(self, column: str | None) -> dict[str, str]:
         """The values of a column or, with no column, the domains."""

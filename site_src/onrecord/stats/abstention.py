@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy.special import betainc
 
-from onrecord.arrays import Floats, Ints, Mask
+from onrecord.arrays import Ints, Mask
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import mean_over
 from onrecord.stats.intervals import effective_rows
@@ -19,21 +19,9 @@ CANDIDATES = 100
 MOST_STARTS = 5
 
 
-def confidence_of(output: Output) -> Floats | None:
-    """In each row's label: its probability, unless the model says otherwise."""
-    if output.predicted is None:
-        return None
-    confidence = output.confidence
-    if confidence is None and output.scores is not None:
-        confidence = output.scores[np.arange(len(output.predicted)), output.predicted]
-    if confidence is None:
-        return None
-    return np.where(output.predicted == NO_ANSWER, -np.inf, confidence.astype(np.float64))
-
-
 def abstaining(output: Output, threshold: float | None) -> Ints:
     """The labels, with no answer below the threshold. With none, it answers nothing."""
-    confidence = confidence_of(output)
+    confidence = output.label_confidence
     assert confidence is not None and output.predicted is not None
     least = np.inf if threshold is None else threshold
     return np.where(confidence >= least, output.predicted, NO_ANSWER)
@@ -52,9 +40,9 @@ def confident_threshold(sample: Sample, output: Output, target: float) -> float 
     So the risk is split between several starting points, and a sequence that reaches the next
     start hands its part on. Which thresholds are tested depends on the confidences alone.
     """
-    confidence = confidence_of(output)
+    confidence = output.label_confidence
     assert confidence is not None
-    is_right, grouping = output.predicted == sample.truth, Grouping(sample)
+    is_right, grouping = np.asarray(output.predicted == sample.truth), Grouping(sample)
     descending = np.sort(confidence[np.isfinite(confidence)])[::-1]
     starts = starting_points(len(descending), target, sample.groups)
     if not starts:

@@ -42,7 +42,8 @@ def _averaged(runs: list[Estimate], of_runs: str) -> Estimate:
     """The mean of the runs' limits, which is as wide as if the runs erred together."""
     if runs[0].value is None:
         return runs[0]
-    value, low, high = np.mean([(run.value, run.low, run.high) for run in runs], axis=0).tolist()
+    limits = np.array([(run.value, run.low, run.high) for run in runs])
+    value, low, high = limits.mean(axis=0).tolist()
     return Estimate(value, low, high, runs[0].n, runs[0].method + of_runs)
 
 
@@ -90,9 +91,10 @@ class Scorer:
         return replace(found, method=found.method + self._caveats(metric))
 
     def _caveats(self, metric: str) -> str:
-        return (", widened for folds" if self.sample.cross_validated else "") + self._lacking(
-            metric
-        )
+        if not self.sample.cross_validated:
+            return self._lacking(metric)
+        ranked = "; rows are ranked within folds" if METRICS[metric].ranks_within_folds else ""
+        return f", widened for folds{ranked}{self._lacking(metric)}"
 
     def _lacking(self, metric: str) -> str:
         """What to add to the method of a mean over classes, if some class has no row here."""

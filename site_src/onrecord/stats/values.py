@@ -25,7 +25,12 @@ class Sample:
     classes: int
     positive: int | None  # Set when there are two classes.
     lengths: Ints
-    cross_validated: bool = False  # then the rows that test one model also trained the others
+    folds: Ints | None = None  # the fold that tested each row, where there are several
+
+    @property
+    def cross_validated(self) -> bool:
+        """Whether the rows that test one model also trained the others."""
+        return self.folds is not None
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,16 @@ class Output:
     @property
     def runs(self) -> list["Output"]:
         return [replace(self, other_runs=()), *self.other_runs]
+
+    @property
+    def label_confidence(self) -> Floats | None:
+        """Its probability for each label that it gave, unless it states a confidence."""
+        labels, confidence = self.predicted, self.confidence
+        if labels is not None and confidence is None and self.scores is not None:
+            confidence = self.scores[np.arange(len(labels)), labels]
+        if labels is None or confidence is None:
+            return None
+        return np.where(labels == NO_ANSWER, -np.inf, confidence.astype(np.float64))
 
     def __getitem__(self, places: Ints | Mask) -> "Output":
         def taken(array: Any) -> Any:

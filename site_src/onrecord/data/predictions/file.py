@@ -170,7 +170,7 @@ def match_rows(
             f"{table.name} is missing {counted(len(missing), 'test row')}: "
             f"{listed(dataset.ids[missing], 3)}. {remedy}"
         )
-    extra = int(np.sum(places >= 0) - np.sum(places[test] >= 0))
+    extra = int(np.sum(places >= 0)) - (len(test) - len(missing))
     if extra and not options.never_trained_on_this_data:
         raise InputError(
             f"{table.name} also covers {counted(extra, 'training row')}, so its model may have "

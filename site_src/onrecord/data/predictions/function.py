@@ -164,33 +164,25 @@ class Asker:
         """As if from a file, with the times that were measured."""
         stored = self.store.read()
         answers = [stored[hashed(text)] for text in self.texts]
-        objects = [one.answer for one in answers if isinstance(one.answer, dict)]
-        column = self.options.label_column or self.label_key(objects)
-        rows = (
-            one.answer if isinstance(one.answer, dict) else {column or "label": one.answer}
-            for one in answers
-        )
-        table = from_rows(rows, f"The answers of {self.name}", self.options.columns)
-        options = self.options.model_copy(update={"label_column": column})
-        file = PredictionsFile.of(self.study, self.name, options, table, self.dataset, self.test)
-        if objects and not column:  # they hold scores alone, so a row without them is missing
-            file = file.only(np.array([isinstance(one.answer, dict) for one in answers]))
-            file = replace(
-                file, table=replace(file.table, frame=file.table.frame.drop("label", strict=False))
-            )
         method = "measured around its function, as the answers were stored"
         if self.options.batch_size > 1:
             method += f", and shared among the up to {self.options.batch_size} texts of a call"
-        return file, Amounts(np.array([[one.seconds for one in answers]]), method)
+        times = Amounts(np.array([[one.seconds for one in answers]]), method)
 
-    def label_key(self, objects: list[dict[str, Any]]) -> str | None:
-        if not objects:
-            return "label"
-        table = from_rows(objects, f"The answers of {self.name}", self.options.columns)
-        file = PredictionsFile.of(
-            self.study, self.name, self.options, table, self.dataset, self.test
-        )
-        return find_label_column(file) or next(filter(None, map(table.find, ANSWER_KEYS)), None)
+        is_object = np.array([isinstance(one.answer, dict) for one in answers])
+        file = self.as_file([one.answer for one in answers if isinstance(one.answer, dict)], None)
+        column = self.options.label_column or find_label_column(file)
+        column = column or next(filter(None, map(file.table.find, ANSWER_KEYS)), None)
+        if is_object.any() and column is None:  # scores alone, so a row without them is missing
+            return replace(file, test=self.test[is_object]), times
+        column = column or "label"
+        rows = [a.answer if isinstance(a.answer, dict) else {column: a.answer} for a in answers]
+        return self.as_file(rows, column), times
+
+    def as_file(self, rows: list[dict[str, Any]], label_column: str | None) -> PredictionsFile:
+        table = from_rows(rows, f"What {self.name} answered", self.options.columns)
+        options = self.options.model_copy(update={"label_column": label_column})
+        return PredictionsFile.of(self.study, self.name, options, table, self.dataset, self.test)
 
 
 def awaited(returned: Any) -> Any:

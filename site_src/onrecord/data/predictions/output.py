@@ -1,10 +1,11 @@
 """From a system's predictions to what it said about the test rows."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from onrecord.arrays import Floats, Ints
 from onrecord.data.labels import label_key
@@ -103,7 +104,7 @@ def with_margins(output: Output) -> Output:
 def on_all_rows(output: Output, file: PredictionsFile) -> Output:
     """`output` is for the file's rows. The other test rows have no answer."""
 
-    def filled(values: Floats | Ints, blank: Floats | float) -> Floats:
+    def filled(values: NDArray[Any], blank: Floats | float) -> NDArray[Any]:
         whole = np.full((len(file.asked), *values.shape[1:]), blank, dtype=values.dtype)
         whole[file.places] = values
         return whole
@@ -113,7 +114,7 @@ def on_all_rows(output: Output, file: PredictionsFile) -> Output:
         neutral = 1 / scores.shape[1] if output.probabilistic else np.median(scores, axis=0)
         scores = filled(scores, neutral)
     return Output(
-        None if labels is None else filled(labels, NO_ANSWER).astype(np.int64),
+        None if labels is None else filled(labels, NO_ANSWER),
         scores,
         output.probabilistic,
         None if confidence is None else filled(confidence, confidence.min()),
