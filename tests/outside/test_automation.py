@@ -20,7 +20,7 @@ from onrecord.stats.values import Output, Sample
 CLASSES = ["billing", "delivery", "refund"]
 ROWS = [
     row | {"split": "test" if n < 300 else "train"}
-    for n, row in enumerate(rows(1100, CLASSES, signal=0.2))
+    for n, row in enumerate(rows(1100, CLASSES, signal=0.12))
 ]
 TEST = ROWS[:300]
 DRAW = random.Random(0)

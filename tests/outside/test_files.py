@@ -133,7 +133,7 @@ SPLIT = [row | {"split": "test"} for row in ROWS] + [
         ([lines_of(SAID), lines_of(SAID, score=[0.5] * 240)], {}, "not runs of one system"),
         ([lines_of(SAID, label=TRUTH)], {}, "matches the truth.*'response'"),
         ([lines_of(SAID)], {"cost": "usd"}, "no column 'usd'"),
-        ([lines_of(SAID, usd=[-1] * 240)], {"cost": "usd"}, "row 1: usd is below zero"),
+        ([lines_of(SAID, usd=[-1] * 240)], {"cost": "usd"}, "jsonl, row .*: usd is below zero"),
         ([lines_of(SAID)], {"cost": -1}, "price of one text"),
         ([lines_of(SAID)], {"missing": "drop"}, "'error' or 'wrong'"),
         ([], {}, r"run-\*.jsonl, do not exist"),

@@ -65,7 +65,7 @@ def test_only_test_texts_are_asked_about_and_only_once(tmp_path, capsys):
     asked(study_with(tmp_path, f"{ASK}\nraise SystemExit", ROWS, title="Renamed"))
     assert "file has changed" in capsys.readouterr().err
     asked(study_with(tmp_path, records=[*ROWS, more]))
-    assert "will make 1 call to its function, for 1 text; 40 more" in capsys.readouterr().err
+    assert "will make 1 call to its function, for 1 text (40 more" in capsys.readouterr().err
     assert sorted(calls(study)) == sorted(row["text"] for row in [*ROWS[:40], more])
 
 

@@ -110,7 +110,7 @@ def mcc(truth: Ints, predicted: Ints, folds: Ints | None = None) -> Measured:
 
 def _lucky_hits(truth: Ints, predicted: Ints, folds: Ints) -> float:
     """How many rows would be right, on average, if each fold's answers were shuffled."""
-    called = np.zeros((folds.max() + 1, max(truth.max(), predicted.max()) + 1))
+    called = np.zeros((folds.max() + 1, max(truth.max(), predicted.max()) + 2))
     np.add.at(called, (folds, predicted), 1)
     return float(np.sum(called[folds, truth] / np.bincount(folds)[folds]))
 

@@ -90,9 +90,10 @@ class Asker:
             )
         if texts:
             known = len(set(self.texts)) - texts
+            more = f" ({known:,} more are stored)" if known else ""
             notify(
-                f"{self.name}: will make {calls} to its function, for {counted(texts, 'text')}; "
-                f"{known:,} more are stored already. Ctrl+C stops, and keeps every answer."
+                f"{self.name}: will make {calls} to its function, for {counted(texts, 'text')}"
+                f"{more}. Ctrl+C stops, and keeps every answer."
             )
         used = (stored[key] for key in map(hashed, self.texts) if key in stored)
         if any(answer.module != self.module for answer in used):

@@ -116,7 +116,8 @@ def pattern_of(words: tuple[str, ...]) -> str:
 
 def is_negated(marked: str) -> bool:
     """By a word earlier in the class's sentence, or later in its clause."""
-    pieces = INTERJECTION.sub("", marked).split(MENTION)
+    pieces = marked.split(MENTION)
+    pieces[0] = INTERJECTION.sub("", pieces[0])
     earlier = (SENTENCE_END.split(piece)[-1] for piece in pieces[:-1])
     later = (CLAUSE_END.split(piece, maxsplit=1)[0] for piece in pieces[1:])
     is_denied = any(map(DENIAL.match, pieces[1:]))

@@ -56,7 +56,8 @@ def curve_of(name: str, predictions: Predictions) -> tuple[Floats, Floats]:
     output = predictions.output
     if (confidence := output.label_confidence) is None:
         raise InputError(f"{name} gives no confidence in its labels, so it has no curve.")
-    share, accuracy = accuracy_by_share(output.predicted == predictions.truth, confidence)
-    first = min(np.searchsorted(share, FEWEST_ROWS / len(confidence)), len(share) - 1)
+    is_right = np.asarray(output.predicted == predictions.truth)
+    share, accuracy = accuracy_by_share(is_right, confidence)
+    first = min(int(np.searchsorted(share, FEWEST_ROWS / len(confidence))), len(share) - 1)
     shown = np.unique(np.linspace(first, len(share) - 1, POINTS).astype(int))
     return share[shown], accuracy[shown]
