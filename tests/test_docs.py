@@ -52,6 +52,22 @@ def test_the_examples_build_a_site(run, reviews, page):
     assert results_of(reviews / "site")["data"]["rows"] == 300
 
 
+def test_the_guide_to_llms(run, reviews):
+    shown = dict(blocks("docs/llms.md"))
+    (reviews / "onrecord.toml").write_text(shown["toml"], encoding="utf-8")
+    (reviews / "ask.py").write_text(shown["python"], encoding="utf-8")
+    assert follow("docs/llms.md", run)
+    figures = results_of(reviews / "site")["figures"]
+    assert figures["llm.no_answer"]["value"] == 0
+    assert figures["llm.cost_per_1000"]["value"] == pytest.approx(0.2)
+
+
+def test_the_guide_to_automating(run, reviews):
+    (reviews / "onrecord.toml").write_text(blocks("docs/automation.md")[0][1], encoding="utf-8")
+    assert follow("docs/automation.md", run) == 2
+    assert results_of(reviews / "site")["figures"]["best.confident.share"]["value"] > 0
+
+
 def test_the_tutorial(run, reviews):
     record = reviews / "study/decisions/DR-002-words-matter.md"
     assert follow("docs/tutorial.md", run, record) == 6

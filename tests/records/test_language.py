@@ -71,7 +71,7 @@ def test_a_difference_is_paired_on_the_same_rows_and_unpaired_on_disjoint_ones(l
     )
     assert gap.figure.value == pytest.approx(a.figure.value - b.figure.value)
     assert gap.figure.high - gap.figure.low < a.figure.high - a.figure.low
-    assert gap.verdict.pairs == 21
+    assert gap.verdict.pairs == 3
     assert "unpaired" not in gap.figure.method
     for source in (
         "logreg.domain.web.auc - logreg.domain.mail.auc",
