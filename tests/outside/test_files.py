@@ -56,7 +56,7 @@ def test_no_answer_and_a_missing_row_are_wrong_and_are_no_class(tmp_path):
         figure = results.figures[f"llm.{metric}"]
         assert figure.low < figure.value == pytest.approx(expected)
         assert figure.n == 240
-    assert "5 of its 240 answers never came" in " ".join(results.models["llm"].notes)
+    assert "and 5 never came" in " ".join(results.models["llm"].notes)
     unanswered = [one for one in results.mistakes["llm"] if one.predicted is None]
     assert len(unanswered) == 5 + said[5:].count(NONE)
 
@@ -103,6 +103,28 @@ def test_copies_of_a_run_add_no_evidence(tmp_path):
     assert thrice["llm.macro_f1"][3:7] == pytest.approx(once["llm.macro_f1"][3:7])
     assert once["llm.run_spread"].value is None
     assert thrice["llm.run_spread"].value == pytest.approx(0)
+
+
+def test_runs_abstain_by_one_threshold_on_a_stated_confidence(tmp_path):
+    for number in range(3):
+        said = run_of(number)
+        sure = [
+            0.9 if a == b and n % 3 else 0.6
+            for n, (a, b) in enumerate(zip(said, TRUTH, strict=True))
+        ]
+        lines = lines_of(said, confidence=sure)
+        (tmp_path / f"run-{number}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    settings = {
+        "models": {"llm": {"predictions": "run-*"}},
+        "experiments": {"target_accuracy": 0.9},
+    }
+    results = evaluation(ROWS, tmp_path, **settings).results()
+    runs = results.predictions["llm"].output.runs
+    share = np.mean([run.confidence == 0.9 for run in runs])
+    found = [
+        results.figures[f"llm.confident.{id}"].value for id in ("threshold", "share", "accuracy")
+    ]
+    assert found == pytest.approx([0.9, share, 1])
 
 
 def test_cost_and_latency_come_from_their_columns(tmp_path):

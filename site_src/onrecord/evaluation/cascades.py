@@ -135,7 +135,7 @@ def card_of(
         notes.append(f"{titles[0]} was not shown to reach the target, so it deferred every text.")
     return ModelCard(
         name,
-        settings.models[name].title or ", then ".join(titles),
+        settings.models[name].title or f"Cascade of {joined(titles)}",
         about,
         "cascade",
         sum(stage.card.cost for stage in stages),

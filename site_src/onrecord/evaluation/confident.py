@@ -7,6 +7,7 @@ import numpy as np
 
 from onrecord.evaluation.evaluated import Evaluated
 from onrecord.evaluation.metric_figures import NamedFigures, named_figure
+from onrecord.evaluation.selection import FINAL
 from onrecord.evaluation.setup import Setup
 from onrecord.results import CONFIDENT, Figure, Predictions, Results
 from onrecord.splits.split import stratified
@@ -26,24 +27,23 @@ def gives_confidence(evaluated: Evaluated) -> bool:
 
 
 def threshold_from(rows: Predictions, setup: Setup, target: float) -> float | None:
-    sample = setup.dataset.sample(setup.dataset.rows.locate(rows.keys))
-    return confident_threshold(sample, rows.output, target)
+    """One for all runs of a system. A row's answers in them are a group, or part of one."""
+    runs = rows.output.runs
+    sample = setup.dataset.sample(np.tile(setup.dataset.rows.locate(rows.keys), len(runs)))
+    return confident_threshold(sample, Output.stacked(runs), target)
 
 
 def confident(evaluated: Evaluated, setup: Setup, target: float) -> Confident:
     if evaluated.validation:
-        source, which = evaluated.validation[-1], "validation rows"
-        parts = [
-            cut(part, threshold_from(validation, setup, target))
-            for part, validation in zip(evaluated.by_fold, evaluated.validation, strict=False)
-        ]
-        answers = Predictions.pooled(parts)
-    else:
+        source, which = evaluated.validation[FINAL], "validation rows"
+        parts = list(zip(evaluated.by_fold, evaluated.validation, strict=False))
+    else:  # an outside system has no validation rows, so each fifth is cut by the other four
         source, which = evaluated.predictions, "test rows"
-        runs = [
-            cross_fitted(replace(source, output=run), setup, target) for run in source.output.runs
-        ]
-        answers = replace(source, output=Output.of_runs(runs))
+        fifths = stratified(setup.dataset, setup.split.test, setup.task.seed + 2)
+        parts = [(source[fifths == n], source[fifths != n]) for n in np.unique(fifths)]
+    answers = Predictions.pooled(
+        [cut(part, threshold_from(others, setup, target)) for part, others in parts]
+    )
     title = f"{evaluated.card.title}, abstaining to reach {percent(target)} accuracy"
     method = f"the lowest confidence shown on {which} to reach the target, by Learn-then-Test"
     if (value := threshold_from(source, setup, target)) is None:
@@ -55,19 +55,8 @@ def confident(evaluated: Evaluated, setup: Setup, target: float) -> Confident:
 
 
 def cut(predictions: Predictions, threshold: float | None) -> Predictions:
-    return replace(
-        predictions, output=Output(abstaining(predictions.output, threshold), None, False)
-    )
-
-
-def cross_fitted(predictions: Predictions, setup: Setup, target: float) -> Output:
-    """An outside system has no validation rows, so each fifth is cut by the other four."""
-    parts = stratified(setup.dataset, setup.split.test, setup.task.seed + 2)
-    pieces = [
-        cut(predictions[parts == part], threshold_from(predictions[parts != part], setup, target))
-        for part in np.unique(parts)
-    ]
-    return Predictions.pooled(pieces).output
+    runs = [Output(abstaining(run, threshold), None, False) for run in predictions.output.runs]
+    return replace(predictions, output=Output.of_runs(runs))
 
 
 def why_none(rows: Predictions, which: str, setup: Setup, target: float) -> str:

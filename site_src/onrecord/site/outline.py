@@ -82,9 +82,16 @@ class Outline:
     @property
     def usage_plots(self) -> list[str]:
         """Money and time, each if some scored model is known to take any."""
-        value, scored = self.summary.value, filter(self.summary.is_scored, self.summary.shippable)
-        names, costs = list(scored), ("cost_per_1000", "latency_median")
-        return [cost for cost in costs if any(value(f"{name}.{cost}") for name in names)]
+        summary = self.summary
+        names = list(filter(summary.is_scored, summary.shippable))
+        # A cascade's median can be that of its first model alone.
+        costs = ("cost_per_1000", "latency_p95" if summary.cascades else "latency_median")
+        return [cost for cost in costs if any(summary.value(f"{n}.{cost}") for n in names)]
+
+    @property
+    def with_known_training(self) -> list[str]:
+        summary = self.summary
+        return [n for n in summary.shippable if summary.value(f"{n}.fit_seconds") is not None]
 
     @property
     def usage_columns(self) -> list[str]:

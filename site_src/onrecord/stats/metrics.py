@@ -197,7 +197,15 @@ def measure(metric: str, sample: Sample, output: Output, label: int | None = Non
     if METRICS[metric].binary_only:
         positive_of(sample)
     labels = [] if label is None else [label]
-    return mean_of_runs([METRICS[metric].measure(sample, run, *labels) for run in output.runs])
+    measured, reasons = [], []
+    for run in output.runs:  # a run that never gives a label has no precision for it to average
+        try:
+            measured.append(METRICS[metric].measure(sample, run, *labels))
+        except Undefined as reason:
+            reasons.append(reason)
+    if not measured:
+        raise reasons[0]
+    return mean_of_runs(measured)
 
 
 def point(metric: str, sample: Sample, output: Output, label: int | None = None) -> float | None:

@@ -58,17 +58,20 @@ def notes_on_answers(
     asked, notes = len(files) * len(files[0].asked), []
     if len(files) > 1:
         notes.append(
-            f"Its scores are means over {len(files)} runs. Counts, mistakes and curves show the "
+            f"Its figures are means over {len(files)} runs. Counts, mistakes and curves show the "
             "first run."
         )
     missing = asked - sum(len(file.test) for file in files)
-    for count, what in (
-        (worded, "named a class amid other words or marks, and got that label"),
-        (strays, "named no class or several, or negated one, and counted as wrong"),
-        (missing, "never came, and counted as wrong"),
-    ):
-        if count:
-            notes.append(f"{count:,} of its {counted(asked, 'answer')} {what}.")
+    if worded:
+        notes.append(
+            f"In {worded:,} of its {counted(asked, 'answer')}, the class was read from among other "
+            "words or marks."
+        )
+    faults = {"named no class or several, or negated one": strays, "never came": missing}
+    if found := [f"{count:,} {fault}" for fault, count in faults.items() if count]:
+        notes.append(
+            f"Of its {counted(asked, 'answer')}, {', and '.join(found)}. These count as wrong."
+        )
     if (strays or missing) and first.scores is not None:
         notes.append("A row with no answer has a score that favours no class.")
     return notes

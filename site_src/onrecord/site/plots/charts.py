@@ -180,10 +180,10 @@ class Charts:
         self._axes.step(*steps.T, where="post", color=SERIES[1], linewidth=1.4, zorder=1.5)
         self._label_points(points)
         better = "Down" if METRICS[results.metric].lower_is_better else "Up"
-        titles = joined(results.predictions[name].title for name in frontier)
         caption = (
             f"Quality against {heading(cost).lower()}. {better} and to the left is better. The "
-            f"stepped line is the frontier, the best score to be had at each cost: {titles}."
+            f"stepped line is the frontier, the best score at each cost. It runs through "
+            f"{joined(frontier)}."
         )
         return caption, sentence(facts)
 
