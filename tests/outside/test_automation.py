@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,9 +110,10 @@ def test_predict_and_an_exported_model_abstain_alike(report, kept, run, tmp_path
         assert (refused.exit_code, words in refused.stderr) == (2, True)
 
 
-def test_abstaining_needs_a_target(built_study):
-    with pytest.raises(InputError, match="target_accuracy"):
-        onrecord.build(built_study).model().predict(["a text"], abstain=True)
+def test_abstaining_needs_a_target():
+    model = onrecord.load(Path(__file__).parents[1] / "shipping/format-1/logreg.model")
+    with pytest.raises(InputError, match=r"no threshold to abstain by.*target_accuracy"):
+        model.predict(["a text"], abstain=True)
 
 
 def test_under_folds_no_row_sets_its_own_threshold(tmp_path):
