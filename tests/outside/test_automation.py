@@ -113,7 +113,7 @@ def test_predict_and_an_exported_model_abstain_alike(report, kept, run, tmp_path
 def test_abstaining_needs_a_target():
     model = onrecord.load(Path(__file__).parents[1] / "shipping/format-1/logreg.model")
     with pytest.raises(InputError, match=r"no threshold to abstain by.*target_accuracy"):
-        model.predict(["a text"], abstain=True)
+        model.predict([("a text", "a reply")], abstain=True)
 
 
 def test_under_folds_no_row_sets_its_own_threshold(tmp_path):
