@@ -18,11 +18,14 @@ from onrecord.target import Target
 from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
-ModelKind = Literal["baseline", "preset", "estimator", "predictions", "selection"]
+ModelKind = Literal[
+    "baseline", "preset", "estimator", "predictions", "function", "cascade", "selection"
+]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
 SELECTION = "best"
 SNAPSHOT, RESCORED = "snapshot", "rescored"  # the first parts of the ids of past figures
 UNTESTED = -1  # in place of a fold's number
+CONFIDENT = "confident"  # after a model's name, its answers when it may abstain
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
@@ -210,7 +213,7 @@ class Example(NamedTuple):
     id: str
     texts: list[str]
     label: str
-    predicted: str | None  # None where no model's answer is meant
+    predicted: str | None  # None where no model's answer is meant, or it gave none
     probability: float | None  # of the predicted label
     scopes: tuple[str, ...] = ()
 
@@ -259,6 +262,7 @@ class Results:
     predictions: dict[str, Predictions]
     scopes: dict[str, Scope]
     versions: dict[str, str]
+    target_accuracy: float | None = None
     periods: dict[str, Period] = field(default_factory=dict)  # keyed as scopes are
     figures: dict[str, Figure] = field(default_factory=dict)
     verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)

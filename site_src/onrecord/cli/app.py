@@ -242,7 +242,8 @@ def diff(
     from onrecord.cli.terminal import Progress
     from onrecord.study.study import Study
 
-    if diff(Study.open(study), (old, new), since, fail_if_worse, markdown, Progress()):
+    opened = Study.open(study, may_call=False)
+    if diff(opened, (old, new), since, fail_if_worse, markdown, Progress()):
         sys.exit(1)
 
 
@@ -271,6 +272,9 @@ def predict(
     domain: Annotated[
         str | None, Option(metavar="COL|NAME", help="For a model fitted per domain.")
     ] = None,
+    abstain: Annotated[
+        bool, Option("--abstain", help="Leave the label empty where the model is unsure.")
+    ] = False,
     submission: Annotated[
         str | None, Option(metavar="ID,LABEL", help="Write two columns with these headers.")
     ] = None,
@@ -301,7 +305,7 @@ def predict(
         quote=quote,
         sheet=sheet,
     )
-    answers = steps.answers_for(predictor, table, text or [], domain)
+    answers = steps.answers_for(predictor, table, text or [], domain, abstain)
     for note in table.notes:
         tell(note, aside=True)
     answers = answers if number_from is None else steps.numbered(answers, number_from)

@@ -12,7 +12,7 @@ from onrecord.history.snapshots import Rescored
 from onrecord.results import UNTESTED, Figure, Finding, Predictions, Results
 from onrecord.stats.metrics import METRICS
 from onrecord.stats.scoring import Scorer
-from onrecord.stats.values import Difference, Estimate
+from onrecord.stats.values import NO_ANSWER, Difference, Estimate
 from onrecord.stats.verdicts import holm
 
 
@@ -128,10 +128,14 @@ class Diff:
         old = self.rescored.predictions
         if not len(old.keys):
             return {}
-        overall = [name for name, metric in METRICS.items() if not metric.per_label]
+        usual = {name: metric for name, metric in METRICS.items() if not metric.is_about_answering}
+        overall = [name for name, metric in usual.items() if not metric.per_label]
+        labels = old.output.predicted, self.new.predictions[self.new.subject].output.predicted
+        if any(given is not None and NO_ANSWER in given for given in labels):
+            overall.append("no_answer")
         asked: dict[str, int | None] = dict.fromkeys([self.new.metric, *overall])
         if (positive := self.new.target.positive) is not None:
-            asked |= {name: positive for name in METRICS if name not in overall}
+            asked |= {name: positive for name in usual if name not in overall}
         found = zip(asked, self.changes(old, self.new.subject, list(asked.items())), strict=True)
         return {name: change for name, change in found if change.difference.low is not None}
 

@@ -98,7 +98,9 @@ class Pairing:
             predicted = np.where(predicted == NO_ANSWER, NO_ANSWER, self.classes[predicted])
         if output.scores is not None and self.has_same_classes:
             scores = output.scores[:, np.argsort(self.classes)]
-        return Output(predicted, scores, output.probabilistic and scores is not None)
+        probabilistic = output.probabilistic and scores is not None
+        other_runs = tuple(map(self.translated, output.other_runs))
+        return Output(predicted, scores, probabilistic, output.confidence, other_runs)
 
     def answers(self, predictions: Predictions, rows: Ints) -> Predictions:
         """Old predictions for these new rows, which they must cover."""

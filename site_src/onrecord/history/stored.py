@@ -87,6 +87,7 @@ def stored_results(results: Results, differences: Verdicts) -> Document:
         "best": results.best,
         "subject": results.subject,
         "versions": results.versions,
+        "target_accuracy": results.target_accuracy,
         "models": [asdict(replace(card, weights_json=None)) for card in results.models.values()],
         "predictions": [
             {"name": name} | stored_predictions(predictions, results)
@@ -114,6 +115,7 @@ def restored_results(stored: Document, split_rows: SplitRows) -> tuple[Results, 
         rows=split_rows.rows,
         is_trained=split_rows.is_trained,
         **{name: stored[name] for name in ("metric", "seed", "best", "subject", "versions")},
+        target_accuracy=stored["target_accuracy"],
         models={card["name"]: restored_card(card) for card in stored["models"]},
         predictions={p["name"]: restored_predictions(p, target) for p in stored["predictions"]},
         scopes=dict(restored_scope(**scope) for scope in stored["scopes"]),
@@ -126,14 +128,11 @@ def restored_results(stored: Document, split_rows: SplitRows) -> tuple[Results, 
 
 
 def stored_predictions(predictions: Predictions, results: Results) -> Document:
-    output, positive = predictions.output, results.target.positive
     return {
         "gaps": narrow(np.diff(results.rows.locate(predictions.keys), prepend=0)),
         "folds": narrow(predictions.folds),
         "truth": narrow(predictions.truth),
-        "predicted": None if output.predicted is None else narrow(output.predicted),
-        "scores": None if output.scores is None else stored_scores(output.scores, positive),
-        "probabilistic": output.probabilistic,
+        "runs": [stored_run(run, results.target) for run in predictions.output.runs],
         "title": predictions.title,
         "family": predictions.family,
         "by_scope": predictions.by_scope,
@@ -141,16 +140,30 @@ def stored_predictions(predictions: Predictions, results: Results) -> Document:
 
 
 def restored_predictions(stored: Document, target: Target) -> Predictions:
-    predicted, scores, probabilistic = (stored[n] for n in ("predicted", "scores", "probabilistic"))
-    output = Output(
-        None if predicted is None else predicted.astype(np.int64),
-        None if scores is None else restored_scores(scores, target.positive, probabilistic),
-        probabilistic,
-    )
+    output = Output.of_runs([restored_run(run, target) for run in stored["runs"]])
     keys = np.cumsum(stored["gaps"], dtype=np.int64).astype(np.uint64)
     folds, truth = stored["folds"].astype(np.int64), stored["truth"].astype(np.int64)
     return Predictions(
         keys, folds, truth, output, stored["title"], stored["family"], stored["by_scope"]
+    )
+
+
+def stored_run(run: Output, target: Target) -> Document:
+    return {
+        "predicted": None if run.predicted is None else narrow(run.predicted),
+        "scores": None if run.scores is None else stored_scores(run.scores, target.positive),
+        "probabilistic": run.probabilistic,
+        "confidence": None if run.confidence is None else run.confidence.astype(np.float32),
+    }
+
+
+def restored_run(stored: Document, target: Target) -> Output:
+    predicted, scores, probabilistic = (stored[n] for n in ("predicted", "scores", "probabilistic"))
+    return Output(
+        None if predicted is None else predicted.astype(np.int64),
+        None if scores is None else restored_scores(scores, target.positive, probabilistic),
+        probabilistic,
+        stored["confidence"],
     )
 
 

@@ -228,7 +228,9 @@ def rows_section(diff: "Diff") -> Section | None:
         f"Of {rows}, {fixed:,} fixed and {broken:,} broken. A fixed row is one that only the new "
         "subject gets right, and a broken row one that only the old subject does."
     )
-    return Section("Rows", [sentence])
+    outputs = diff.rescored.predictions.output, diff.new.predictions[diff.new.subject].output
+    has_runs = any(output.other_runs for output in outputs)
+    return Section("Rows", [sentence, *(["Of repeated runs, this counts the first."] * has_runs)])
 
 
 def as_markdown(text: DiffText, gate: str) -> str:
