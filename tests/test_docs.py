@@ -95,7 +95,7 @@ def test_the_settings_template_and_claim_shown_in_the_manual(reviews):
     assert "It ranks texts better" in home
 
 
-def test_every_plot_and_table_in_the_manual_can_be_cited(study):
+def test_every_plot_and_table_in_the_manual_can_be_cited_and_pinned(study, run):
     calls = re.findall(
         r"`((?:plot|table)\([^`]*\))`", (ROOT / "docs/records.md").read_text(encoding="utf-8")
     )
@@ -103,11 +103,17 @@ def test_every_plot_and_table_in_the_manual_can_be_cited(study):
         '"unseen"', '"unseen", column="maker"'
     )
     (study / "index.md").write_text(text)
-    assert (
-        onrecord.build(study).site.read_text(encoding="utf-8").count("<figure")
-        == len(calls) + 1
-        > 15
+    (study / "decisions/DR-003-all.md").write_text(text)
+    assert run("accept", "DR-003", "--study", study).exit_code == 0
+    site = onrecord.build(study).site.parent
+    today, pinned = (
+        re.findall(r"<figure.*?</figure>", (site / page).read_text(encoding="utf-8"), re.DOTALL)
+        for page in ("index.html", "decisions/dr-003/index.html")
     )
+    assert len(pinned) == len(calls) > 15
+    assert [re.sub("<[^>]*>", "", one) for one in pinned] == [
+        re.sub("<[^>]*>", "", one) for one in today[1:]
+    ]
 
 
 @pytest.mark.parametrize(("page", "names"), [("models", PRESETS), ("checks", CHECKS)])
