@@ -112,6 +112,7 @@ def report(
     time_format: str | None = None,
     test_after: str | date | None = None,
     models: Sequence[str] | Mapping[str, Any] = (),
+    pretrained: bool = False,
     predictions: Mapping[str, Any] | None = None,
     metric: str = "macro_f1",
     title: str | None = None,

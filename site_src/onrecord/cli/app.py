@@ -74,6 +74,9 @@ class DataOptions:
         str | None, Option(metavar="DATE", help="Default: where the latest fifth starts.")
     ] = None
     models: Annotated[str | None, Option(metavar="A,B", help="Presets to train.")] = None
+    pretrained: Annotated[
+        bool, Option("--pretrained", help="Also train models on a downloaded sentence encoder.")
+    ] = False
     predictions: Annotated[
         list[str] | None, Option(metavar="NAME=FILE", help="Another system's answers.")
     ] = None

@@ -36,6 +36,7 @@ def report_study(
     folds: int | None = None,
     holdout: bool = False,
     test_after: Any = None,
+    pretrained: bool = False,
     **columns: Any,
 ) -> Study:
     files, test_files = as_paths(data), as_paths(test)
