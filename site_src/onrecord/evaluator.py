@@ -37,6 +37,7 @@ from onrecord.study.study import Study
 from onrecord.text.tokens import PLACEHOLDERS, RULES
 
 LIBRARIES = ("onrecord", "scikit-learn", "numpy", "scipy", "polars")
+ENCODER_LIBRARIES = ("torch", "transformers", "sentence-transformers")
 
 
 @dataclass
@@ -61,9 +62,8 @@ class Evaluator:
             self.say("Reading, tokenising and splitting the data")
             return load_and_split(self.study)
 
-        return Setup.of(
-            *self.cache.get(("dataset", self.dataset_key), load), self.study.settings.seed
-        )
+        dataset, split = self.cache.get(("dataset", self.dataset_key), load)
+        return Setup.of(dataset, split, self.study.settings.seed, self.study.vector_cache())
 
     @cached_property
     def specs(self) -> dict[str, ModelSpec]:
@@ -142,6 +142,8 @@ class Evaluator:
         subject = named_subject(settings) or best_scored or next(iter(settings.models), None)
         if subject is None:
             raise InputError("Every row is a test row, and the study has no predictions to score.")
+        has_encoder = any(spec.pretrained for spec in self.specs.values())
+        libraries = LIBRARIES + (ENCODER_LIBRARIES if has_encoder else ())
         return Results(
             data=data_card(dataset, split),
             target=dataset.target,
@@ -154,7 +156,7 @@ class Evaluator:
             models={name: evaluated.card for name, evaluated in models.items()},
             predictions={name: evaluated.predictions for name, evaluated in models.items()},
             scopes=scopes_of(dataset, split.test),
-            versions={"Python": python_version()} | {name: version(name) for name in LIBRARIES},
+            versions={"Python": python_version()} | {name: version(name) for name in libraries},
         )
 
 

@@ -22,6 +22,10 @@ COSTS = {
 
 BASELINES = ("majority", "chance", "length", "surface")
 
+# Those that --pretrained adds, and what says how any pretrained model reads a text.
+PRETRAINED = ("embedding", "hybrid")
+ENCODER_OPTIONS = ("encoder", "revision", "max_tokens")
+
 # In the order of the menu. Methods lists what the others cite, so it is last.
 PAGES = ("decisions", "evaluation", "detector", "weights", "data", "methods")
 

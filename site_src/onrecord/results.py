@@ -144,6 +144,16 @@ class Period:
 
 
 @dataclass(frozen=True)
+class EncoderCard:
+    """The pretrained encoder that a model starts from."""
+
+    encoder: str
+    revision: str
+    max_tokens: int
+    cut_share: float  # of the rows, those with a text that is longer
+
+
+@dataclass(frozen=True)
 class ModelCard:
     name: str
     title: str
@@ -155,6 +165,7 @@ class ModelCard:
     weights_json: str | None = None  # of a linear model
     options: list[str] = field(default_factory=list)  # those among its figures, as `settings`
     fitted_here: bool = True  # if not, only its maker knows whether it saw the test rows
+    pretrained: EncoderCard | None = None
 
 
 @dataclass(frozen=True)

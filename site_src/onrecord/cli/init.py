@@ -3,17 +3,18 @@
 import os
 import shlex
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from onrecord.cli.ignoring import ignore_data
-from onrecord.cli.terminal import reading, shown
+from onrecord.cli.terminal import reading, shown, suggestions
 from onrecord.errors import InputError
 from onrecord.pipeline import Say, figures_of
 from onrecord.records.names import record_files
-from onrecord.results import SplitCard
+from onrecord.results import ModelCard, SplitCard
 from onrecord.site.drafting import FIRST_RECORD, draft_first_record
 from onrecord.site.templating import BUILT_IN
 from onrecord.study.settings import Source, SplitSettings
@@ -28,7 +29,7 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
         raise InputError(f"{folder / SETTINGS_FILE} already exists, and init never overwrites.")
     with suppress(FileNotFoundError):
         (folder / SETTINGS_FILE).stat()  # raises if the folder is a file, or a loop of links
-    figures = figures_of(report, say)
+    figures = figures_of(replace(report, vectors_in=folder), say)
     settings, results = report.settings, figures.results
 
     def relative(path: str) -> str:
@@ -48,7 +49,9 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
     outside = {
         name: relative(m.predictions) for name, m in settings.models.items() if m.predictions
     }
-    models: dict[str, Any] = {n: {} for n, card in results.models.items() if card.kind == "preset"}
+    models: dict[str, Any] = {
+        name: model_settings(card) for name, card in results.models.items() if card.kind == "preset"
+    }
     values = {
         "format": settings.format,
         "title": settings.title,
@@ -67,7 +70,13 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
     ignore_files = ignore_data(folder, report.named_paths())
     told = [write_new(folder / name, text) for name, text in files.items()]
     told += [f"Added to {shown(path)}, to keep the data out of git" for path in ignore_files]
+    told += suggestions(results)
     return [*reading(results), *told, f"Next: onrecord build {shlex.quote(str(folder))}"]
+
+
+def model_settings(card: ModelCard) -> dict[str, str]:
+    chosen = card.pretrained
+    return {"encoder": chosen.encoder, "revision": chosen.revision} if chosen else {}
 
 
 def split_settings(asked: SplitSettings, used: SplitCard) -> dict[str, Any]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from onrecord.results import Results
 
 COLOURS = {"fail": "bold red", "accepted": "yellow", "note": "yellow"}
+FEW_ROWS, FEW_ROWS_A_CLASS = 5_000, 100
 
 
 def tell(*parts: str | tuple[str, str], aside: bool = False) -> None:
@@ -72,6 +73,15 @@ def reading(results: "Results") -> Iterator[str]:
             yield f"{card.name}: {' '.join(card.notes)}"
 
 
+def suggestions(results: "Results") -> Iterator[str]:
+    """For `report` and `init`, which take the flag."""
+    has_encoder = any(card.pretrained for card in results.models.values())
+    if results.trained and results.data.reading["tokens"] != "ids" and not has_encoder:
+        rows = results.figures["data.train_rows"].value
+        if rows < max(FEW_ROWS, FEW_ROWS_A_CLASS * len(results.target.classes)):
+            yield "With so few rows, a pretrained encoder often does better. Try --pretrained."
+
+
 def shown(path: Path) -> str:
     near = path.resolve().is_relative_to(Path.cwd())
     return os.path.relpath(path) if near else str(path.resolve())
@@ -92,6 +102,8 @@ def announce(build: "Build") -> None:
         remedy = f" {found.remedy}" if found.status == "fail" else ""
         tell("\n", (f"{found.status}: {name}. ", COLOURS[found.status]), found.message + remedy)
     tell("\n", (headline(build.figures), "bold"), "\n")
+    for line in suggestions(results) if build.evaluation.study.is_report else ():
+        tell(line)
     tell(f"Local copy, with texts (keep it private): {shown(build.local_copy / 'index.html')}")
     tell("Open ", (shown(build.site / "index.html"), "bold"))
     exit_if_unmet(build.unmet)

@@ -8,6 +8,7 @@ import numpy as np
 from onrecord.data.predictions import read_output
 from onrecord.errors import InputError
 from onrecord.evaluation.cards import card_of, costs_of
+from onrecord.evaluation.encoders import with_encoder_card, with_encoder_costs
 from onrecord.evaluation.setup import Setup
 from onrecord.evaluation.training import Trainer
 from onrecord.evaluation.weights import weights_of
@@ -50,10 +51,14 @@ def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Eva
 
     card, stability = card_of(name, spec, final, setup), None
     is_linear = all(isinstance(p.fit.classifier, Linear) for p in final.model.pipelines.values())
-    if is_linear and name != "surface":  # the browser does not compute its measures
+    # The browser has neither the measures of `surface` nor an encoder.
+    if is_linear and name != "surface" and not spec.pretrained:
         weights, stability = weights_of(spec, final.model, setup)
         card = replace(card, weights_json=weights)
     costs = costs_of(final.model) | {"predict_seconds": predict_seconds}
+    if spec.pretrained:
+        card = with_encoder_card(card, spec.pretrained, setup)
+        costs = with_encoder_costs(costs, spec.pretrained, final.model, setup)
     return Evaluated(
         card, by_fold, final.model, [*validation, final.validation], costs, None, stability
     )

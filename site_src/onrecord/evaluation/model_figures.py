@@ -10,7 +10,7 @@ from onrecord.data.dataset import Dataset
 from onrecord.evaluation.data_figures import count
 from onrecord.evaluation.evaluated import Evaluated
 from onrecord.evaluation.metric_figures import NamedFigures
-from onrecord.glossary import COSTS
+from onrecord.glossary import COSTS, ENCODER_OPTIONS
 from onrecord.models.model import Model
 from onrecord.results import Figure, ModelCard, Predictions, Results, figure_id
 from onrecord.stats.metrics import scores_of
@@ -31,6 +31,12 @@ def model_figures(evaluated: Evaluated) -> NamedFigures:
     if (threshold := evaluated.threshold) is not None:
         method = "as declared, or else 0.5"
         yield f"{name}.threshold", setting(title, "threshold", method, threshold)
+    if encoder := evaluated.card.pretrained:
+        for option in ENCODER_OPTIONS:
+            method, value = "set, or chosen from the texts", getattr(encoder, option)
+            yield f"{name}.settings.{option}", setting(title, option, method, value)
+        about = f"{title}: rows with a text that is longer than its encoder reads"
+        yield f"{name}.cut_share", Figure("share", about, "counted", encoder.cut_share)
     if evaluated.stability is not None:
         about = f"{title}: weight on which fits to two disjoint halves agree in sign"
         yield f"{name}.stability", Figure("share", about, "a half is chance", evaluated.stability)

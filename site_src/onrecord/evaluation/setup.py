@@ -1,6 +1,7 @@
 """What every experiment of a study has in common."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -20,8 +21,8 @@ class Setup:
     task: Task
 
     @classmethod
-    def of(cls, dataset: Dataset, split: Split, seed: int) -> "Setup":
-        store = FeatureStore(dataset.texts, dataset.groups, split.train)
+    def of(cls, dataset: Dataset, split: Split, seed: int, cache: Path | None = None) -> "Setup":
+        store = FeatureStore(dataset.texts, dataset.groups, split.train, cache)
         return cls(dataset, split, Task(store, dataset.truth, dataset.target.classes, seed))
 
     def predictions(self, rows: Ints, output: Output, fold: int = 0) -> Predictions:

@@ -8,10 +8,11 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from onrecord.arrays import Ints
 from onrecord.data.dataset import Dataset
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.glossary import BASELINES
+from onrecord.glossary import BASELINES, ENCODER_OPTIONS
 from onrecord.models import neural
 from onrecord.models.estimators import EstimatorOptions, estimator_spec
 from onrecord.models.presets import PRESETS
+from onrecord.models.pretrained.choice import chosen_encoder, with_encoder
 from onrecord.models.spec import ModelSpec
 from onrecord.study.own_code import import_object
 from onrecord.study.settings import ModelSettings, Section
@@ -51,6 +52,8 @@ class Options(Section):
     pooling: Literal["max", "mean"] | None = None
     vectors: str | None = None
     frozen: bool | None = None
+    encoder: str | None = Field(None, min_length=1)
+    revision: str | None = Field(None, min_length=1)
 
 
 def default_models(dataset: Dataset, train: Ints) -> list[str]:
@@ -74,14 +77,17 @@ def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelS
         if trained := [name for name in named if name not in BASELINES]:
             raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")
         return {name: PRESETS[name] for name in ("majority", "chance")}
-    chosen = any(m.estimator is None and name not in BASELINES for name, m in named.items())
+    given_anyway = (*BASELINES, *study.added_models)
+    chosen = any(m.estimator is None and name not in given_anyway for name, m in named.items())
     defaults = [] if chosen else default_models(dataset, train)
     models = {name: ModelSettings() for name in [*BASELINES, *defaults]} | named
     outside = study.settings.models.keys() - named.keys()
-    return {n: spec_of(n, model, study, dataset) for n, model in models.items() if n not in outside}
+    return {n: spec_of(n, m, study, dataset, train) for n, m in models.items() if n not in outside}
 
 
-def spec_of(name: str, model: ModelSettings, study: Study, dataset: Dataset) -> ModelSpec:
+def spec_of(
+    name: str, model: ModelSettings, study: Study, dataset: Dataset, train: Ints
+) -> ModelSpec:
     where, given = f"[models.{name}]", model.model_extra or {}
     if model.estimator is not None:
         is_path = isinstance(model.estimator, str)
@@ -96,6 +102,9 @@ def spec_of(name: str, model: ModelSettings, study: Study, dataset: Dataset) -> 
             if not study.path(given["vectors"]).is_file():
                 raise InputError(f"{where}: the vectors {options['vectors']} do not exist.")
         spec = with_options(PRESETS[preset], options, where)
+        if spec.pretrained:
+            asked = {option: options.get(option) for option in ENCODER_OPTIONS}
+            spec = with_encoder(spec, chosen_encoder(study, dataset, train, **asked))
         if preset != name:
             spec = replace(spec, title=f"{spec.title} ({name})")
     else:
@@ -124,6 +133,7 @@ def check_available(preset: str, dataset: Dataset) -> None:
 def with_options(preset: ModelSpec, options: dict[str, Any], where: str) -> ModelSpec:
     """An option that the study sets is never tuned."""
     allowed = {"max_rows", *preset.options, *preset.tuned}
+    allowed.update(ENCODER_OPTIONS if preset.pretrained else ())
     allowed.update(option for block in preset.features for option in options_of(block))
     if foreign := [option for option in options if option not in allowed]:
         raise InputError(f"{where}: this model has no option {listed(foreign)}.")

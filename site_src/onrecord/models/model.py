@@ -9,6 +9,7 @@ from onrecord.arrays import Floats, Ints
 from onrecord.models.calibration import Calibration
 from onrecord.models.fitting import Fit, score_rows
 from onrecord.models.nonlinear import KernelMachine, Neighbours
+from onrecord.models.pretrained.fine_tuned import FineTuned
 from onrecord.models.spec import Classifier
 from onrecord.stats.values import Output
 from onrecord.target import Rule, Target
@@ -51,7 +52,9 @@ class Model:
 
     @property
     def keeps_training_rows(self) -> bool:
-        return any(isinstance(one, Neighbours | KernelMachine) for one in self.classifiers)
+        """Whole, or as a large network does, which can be made to give some of them away."""
+        keeping = Neighbours | KernelMachine | FineTuned
+        return any(isinstance(one, keeping) for one in self.classifiers)
 
     def predict(self, store: FeatureStore, rows: Ints) -> Output:
         served_by = serving(store.texts.domains[rows], list(self.pipelines))

@@ -1,7 +1,9 @@
 """The named models. To add one, add a ModelSpec here."""
 
 from onrecord.models import guessing, linear, neural, nonlinear
+from onrecord.models.pretrained.fine_tuned import fine_tune
 from onrecord.models.spec import ModelSpec
+from onrecord.text.embeddings import Embeddings, WholeRows
 from onrecord.text.sequences import Sequences
 from onrecord.text.splines import Splines
 from onrecord.text.terms import Terms
@@ -207,6 +209,39 @@ PRESETS = {
         balances=("weights", "oversample", "none"),
         stops_early=True,
         cost=9,
+    ),
+    "embedding": ModelSpec(
+        "Sentence embeddings",
+        "A linear SVM on the vectors of a pretrained sentence encoder, which stays frozen.",
+        (Embeddings(),),
+        linear.svm,
+        ITERATIONS,
+        {"C": (0.1, 0.3, 1.0)},
+        balance="weights",
+        cost=10,
+    ),
+    "hybrid": ModelSpec(
+        "Embeddings and TF-IDF",
+        (
+            "A linear SVM on the vectors of a frozen sentence encoder, and on words, word pairs "
+            "and runs of characters, weighted by TF-IDF."
+        ),
+        (*WORDS_AND_CHARACTERS, Embeddings()),
+        linear.svm,
+        ITERATIONS,
+        {"C": (0.1, 0.3, 1.0)},
+        balance="weights",
+        cost=11,
+    ),
+    "transformer": ModelSpec(
+        "Fine-tuned transformer",
+        "A pretrained encoder, trained further on these rows together with a linear layer.",
+        (WholeRows(),),
+        fine_tune,
+        {"epochs": 8, "learning_rate": 1e-4},
+        balances=("weights", "none"),
+        stops_early=True,
+        cost=12,
     ),
 }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from onrecord.arrays import Floats, Ints
+from onrecord.text.embeddings import PretrainedBlock
 from onrecord.text.encoder import Block
 
 ABSENT = -1e6  # the score of a class that the training rows lacked
@@ -21,6 +22,7 @@ class TrainingSet:
     seed: int
     stop_on: tuple[Any, Ints] | None = None  # validation rows, for stopping early
     words: list[str] = field(default_factory=list)  # the vocabulary of a sequence model
+    frozen_vectors: Floats | None = None  # what a fine-tune's encoder makes of the rows at first
 
 
 class Classifier(Protocol):
@@ -47,3 +49,8 @@ class ModelSpec:
     decides_itself: bool = False  # its own labels and probabilities stand, uncalibrated
     fitted_here: bool = True  # if not, it came with something learnt from rows we cannot see
     cost: int = 1  # its rank in simplicity, which breaks ties the same way on every machine
+
+    @property
+    def pretrained(self) -> PretrainedBlock | None:
+        """The block through which a pretrained encoder reads the texts."""
+        return next((block for block in self.features if isinstance(block, PretrainedBlock)), None)

@@ -14,6 +14,7 @@ from onrecord.models.calibration import Calibration
 from onrecord.models.estimator_fitting import FittedEstimator
 from onrecord.models.fitting import Fit
 from onrecord.models.model import Model, Pipeline
+from onrecord.models.pretrained.fine_tuned import FineTuned
 from onrecord.shipping import archive
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Inputs, Predictor
@@ -126,10 +127,15 @@ def write(path: Path, predictor: Predictor, card: Card, include_training_rows: b
             "skops. To export a built-in model, name it with --model."
         )
     if predictor.model.keeps_training_rows and not include_training_rows:
+        danger = (
+            "is a fine-tune, so whoever has the file may draw parts of its training rows from it"
+            if any(isinstance(one, FineTuned) for one in predictor.model.classifiers)
+            else "keeps its training rows, so whoever has the file can read the words and the "
+            "label of each"
+        )
         raise InputError(
-            f"{name} keeps its training rows, so whoever has the file can read the words and the "
-            "label of each. To write it all the same, give --include-training-rows or, in Python, "
-            "include_training_rows=True."
+            f"{name} {danger}. To write it all the same, give --include-training-rows or, in "
+            "Python, include_training_rows=True."
         )
     archive.write(path, StoredModel.of(predictor).model_dump(), card)
 

@@ -9,6 +9,7 @@ from onrecord.models import neural
 from onrecord.models.guessing import Guess
 from onrecord.models.linear import Linear
 from onrecord.models.nonlinear import Dense, KernelMachine, Neighbours
+from onrecord.models.pretrained.fine_tuned import FineTuned
 from onrecord.models.spec import Classifier
 from onrecord.shipping.stored import (
     ClassNumber,
@@ -19,6 +20,7 @@ from onrecord.shipping.stored import (
     StoredLayer,
     StoredRows,
 )
+from onrecord.shipping.stored_encoder import StoredEncoder
 
 if TYPE_CHECKING:
     from onrecord.models.neural.folded import Folded
@@ -172,6 +174,21 @@ class StoredFoldedCnn(Stored):
         return Network(Folded(self.side, dropout=0), weights, self.epochs)
 
 
+class StoredFineTune(Stored):
+    kind: Literal["fine_tune"] = "fine_tune"
+    encoder: StoredEncoder
+    output: StoredLayer
+    epochs: int
+
+    @classmethod
+    def of(cls, model: FineTuned) -> Self:
+        output = StoredLayer(kernel=model.kernel, bias=model.bias)
+        return cls(encoder=StoredEncoder.of(model.encoder), output=output, epochs=model.epochs)
+
+    def restored(self) -> FineTuned:
+        return FineTuned(self.encoder.restored(), self.output.kernel, self.output.bias, self.epochs)
+
+
 StoredClassifier = Annotated[
     StoredGuess
     | StoredLinear
@@ -179,7 +196,8 @@ StoredClassifier = Annotated[
     | StoredKernelSvm
     | StoredDense
     | StoredSequenceCnn
-    | StoredFoldedCnn,
+    | StoredFoldedCnn
+    | StoredFineTune,
     Field(discriminator="kind"),
 ]
 
@@ -196,6 +214,8 @@ def stored_classifier(classifier: Classifier) -> StoredClassifier:
             return StoredKernelSvm.of(classifier)
         case Dense():
             return StoredDense.of(classifier)
+        case FineTuned():
+            return StoredFineTune.of(classifier)
     # Only a network is left, so JAX is there to be imported.
     from onrecord.models.neural.folded import Folded
     from onrecord.models.neural.kim import Kim

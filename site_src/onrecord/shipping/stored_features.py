@@ -5,7 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt
 
 from onrecord.shipping.stored import FloatVector, IntVector, KeyVector, Stored
-from onrecord.text.sequences import FittedSequences
+from onrecord.shipping.stored_encoder import StoredEncoder
+from onrecord.text.embeddings import Embeddings, FittedEmbeddings
+from onrecord.text.sequences import FittedSequences, RawColumns
 from onrecord.text.splines import FittedSplines
 from onrecord.text.terms import FittedTerms, Terms
 
@@ -68,10 +70,36 @@ class StoredSequence(Stored):
         return FittedSequences(self.words.restored(), self.max_tokens)
 
 
-StoredBlock = Annotated[StoredTerms | StoredSplines | StoredSequence, Field(discriminator="kind")]
+class StoredEmbeddings(Stored):
+    kind: Literal["embeddings"] = "embeddings"
+    encoder: StoredEncoder
+    mean: FloatVector
+
+    @classmethod
+    def of(cls, block: FittedEmbeddings) -> Self:
+        assert block.embeddings.encoder is not None
+        return cls(encoder=StoredEncoder.of(block.embeddings.encoder), mean=block.mean)
+
+    def restored(self) -> FittedEmbeddings:
+        return FittedEmbeddings(Embeddings(self.encoder.restored()), self.mean)
 
 
-def stored_block(block: FittedTerms | FittedSplines | FittedSequences) -> StoredBlock:
+class StoredText(Stored):
+    kind: Literal["text"] = "text"
+
+    def restored(self) -> RawColumns:
+        return RawColumns()
+
+
+StoredBlock = Annotated[
+    StoredTerms | StoredSplines | StoredSequence | StoredEmbeddings | StoredText,
+    Field(discriminator="kind"),
+]
+
+
+def stored_block(
+    block: FittedTerms | FittedSplines | FittedSequences | FittedEmbeddings | RawColumns,
+) -> StoredBlock:
     match block:
         case FittedTerms():
             return StoredTerms.of(block)
@@ -79,3 +107,7 @@ def stored_block(block: FittedTerms | FittedSplines | FittedSequences) -> Stored
             return StoredSplines.of(block)
         case FittedSequences():
             return StoredSequence.of(block)
+        case FittedEmbeddings():
+            return StoredEmbeddings.of(block)
+        case RawColumns():
+            return StoredText()

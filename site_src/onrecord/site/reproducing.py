@@ -43,7 +43,9 @@ def report_options(study: Study, reading: dict[str, Any]) -> dict[str, Any]:
         name: model_option(name, model, names)
         for name, model in settings.models.items()
         if not model.predictions or model.model_fields_set != {"predictions"}
+        if name not in study.added_models
     }
+    options["pretrained"] = bool(study.added_models) or None
     options["predictions"] = {
         name: Variable(f"{name}_frame") if name in study.prediction_frames else names[m.predictions]
         for name, m in settings.models.items()
@@ -64,6 +66,8 @@ def file_names(study: Study) -> dict[str, str]:
     for name, model in settings.models.items():
         if name not in study.prediction_frames:
             paths += filter(None, [model.predictions, getattr(model, "vectors", None)])
+        if study.encoder_folder(encoder := getattr(model, "encoder", None)):
+            paths.append(str(encoder))
     parts = {path: Path(os.path.abspath(path)).parts for path in paths}  # noqa: PTH100
     for depth in range(1, max(map(len, parts.values()), default=0) + 1):
         if len({own[-depth:] for own in parts.values()}) == len(set(parts.values())):
@@ -75,7 +79,8 @@ def model_option(name: str, model: ModelSettings, names: dict[str, str]) -> dict
     given = {key: getattr(model, key) for key in sorted(model.model_fields_set)}
     if model.estimator is not None and not isinstance(model.estimator, str):
         given["estimator"] = Variable(name)
-    return given | {key: names[given[key]] for key in ("predictions", "vectors") if key in given}
+    files = [key for key in ("predictions", "vectors", "encoder") if given.get(key) in names]
+    return given | {key: names[given[key]] for key in files}
 
 
 def as_command(options: dict[str, Any]) -> str:

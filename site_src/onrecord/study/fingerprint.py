@@ -76,12 +76,14 @@ def dataset_key(study: Study) -> str:
 
 
 def model_files_key(study: Study, name: str) -> str:
-    """The files that one model reads: the study's code for an estimator, or pretrained vectors."""
+    """The files that one model reads: the study's code for an estimator, vectors, or an encoder."""
     model = study.settings.models.get(name)
     if model is not None and isinstance(model.estimator, str):
         return code_key(study)
     if model is not None and model.estimator is not None:
         return uuid.uuid4().hex  # an object may differ in ways that its repr does not show
+    if folder := study.encoder_folder(getattr(model, "encoder", None)):
+        return digest(folder.resolve(), contents_key([folder]))  # a fitted model knows its place
     vectors = getattr(model, "vectors", None)
     return contents_key([study.path(str(vectors))]) if vectors else ""
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from onrecord.errors import InputError
+from onrecord.glossary import PRETRAINED
 from onrecord.study.settings import Settings
 from onrecord.study.study import Study, parse_section
 from onrecord.study.text_files import printable_name
@@ -47,6 +48,8 @@ def report_study(
     declared |= {
         name: {"predictions": os.fspath(path)} for name, path in (predictions or {}).items()
     }
+    added = [name for name in PRETRAINED if pretrained and name not in declared]
+    declared |= {name: {} for name in added}
     time = columns.get("time") if test_files == [] else None  # a test set is the split
     values = {
         "title": title or (default_title(files[0]) if files else None),
@@ -60,7 +63,11 @@ def report_study(
     frames = (data if files is None else None, test if test_files is None else None)
     settings = parse_section(Settings, given(values), "The options")
     return Study(
-        Path(), settings, is_report=True, frames=frames if None in (files, test_files) else None
+        Path(),
+        settings,
+        is_report=True,
+        frames=frames if None in (files, test_files) else None,
+        added_models=added,
     )
 
 

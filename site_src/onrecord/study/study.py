@@ -19,6 +19,7 @@ S = TypeVar("S", bound=BaseModel)
 
 SETTINGS_FILE = "onrecord.toml"
 SPLIT_FILE = "split.csv"
+CACHE_FOLDER = ".onrecord"
 RECORDS_FOLDER = "decisions"
 
 
@@ -30,6 +31,8 @@ class Study:
     is_report: bool = False
     frames: tuple[Any, Any] | None = None  # the data and any test set, when passed from Python
     prediction_frames: Collection[str] = ()  # the models whose predictions were passed that way
+    added_models: Collection[str] = ()  # by --pretrained, so they displace no default model
+    vectors_in: Path | None = None  # another study, whose cache keeps a report's vectors
 
     @classmethod
     def open(cls, folder: str | Path) -> "Study":
@@ -47,6 +50,11 @@ class Study:
         if os.path.lexists(self.folder / name):
             return self.folder / name
         return self.folder / os.path.expanduser(os.path.expandvars(name))  # noqa: PTH111
+
+    def encoder_folder(self, encoder: object) -> Path | None:
+        """None if the setting names no folder, and so is left to the Hugging Face Hub."""
+        is_folder = isinstance(encoder, str) and encoder and os.path.isdir(self.path(encoder))  # noqa: PTH112
+        return self.path(str(encoder)) if is_folder else None
 
     def named_paths(self) -> list[Path]:
         data, models = self.settings.data, self.settings.models.values()
@@ -71,7 +79,10 @@ class Study:
 
     def cache(self) -> Cache:
         """A report leaves nothing behind but its site."""
-        return Cache(None if self.is_report else self.folder / ".onrecord")
+        return Cache(None if self.is_report else self.folder / CACHE_FOLDER)
+
+    def vector_cache(self) -> Path | None:
+        return self.vectors_in / CACHE_FOLDER if self.vectors_in else self.cache().folder
 
     def own(self, name: str) -> Path | None:
         """One of the study's optional files or folders, if it has it."""

@@ -6,12 +6,13 @@ from typing import Any
 from scipy import sparse
 
 from onrecord.arrays import Ints
+from onrecord.text.embeddings import PretrainedBlock
 from onrecord.text.sequences import FittedSequences, RawColumns, Sequences
 from onrecord.text.splines import Splines
 from onrecord.text.store import FeatureStore
 from onrecord.text.terms import FittedTerms, Terms
 
-Block = Terms | Splines | Sequences | RawColumns
+Block = Terms | Splines | Sequences | RawColumns | PretrainedBlock
 
 
 def count_ahead(block: Block, store: FeatureStore) -> None:
@@ -22,6 +23,8 @@ def count_ahead(block: Block, store: FeatureStore) -> None:
             store.is_publishable(block.unit, order)
     elif isinstance(block, Splines):
         store.measures(block.family)
+    elif isinstance(block, PretrainedBlock):
+        block.encoded(store)
 
 
 @dataclass(frozen=True)

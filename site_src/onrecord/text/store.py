@@ -1,7 +1,8 @@
-"""Counts and measures of a set of texts, made once and shared by every model."""
+"""Counts, measures and vectors of a set of texts, made once and shared by every model."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,8 @@ from onrecord.text import counts
 from onrecord.text.counts import Counts
 from onrecord.text.measures import MEASURES
 from onrecord.text.passages import Repeats, find_repeats
+from onrecord.text.pretrained import vectors
+from onrecord.text.pretrained.encoder import Encoded, SentenceEncoder
 from onrecord.text.texts import Texts
 
 MIN_GROUPS = 3  # a term that fewer training groups hold could point to one person's text
@@ -24,9 +27,11 @@ class FeatureStore:
     texts: Texts
     groups: Ints | None = None
     training: Ints | None = None
+    cache_folder: Path | None = None  # where an encoder's vectors outlast this build
     counted: dict[tuple[str, int], Counts] = field(default_factory=dict)
     vetted: dict[tuple[str, int], Mask] = field(default_factory=dict)
     measured: dict[str, dict[str, Floats]] = field(default_factory=dict)
+    embedded: dict[tuple[SentenceEncoder, tuple[str, ...]], Encoded] = field(default_factory=dict)
 
     def counts(self, unit: str, order: int) -> Counts:
         if (unit, order) not in self.counted:
@@ -65,6 +70,13 @@ class FeatureStore:
         if family not in self.measured:
             self.measured[family] = MEASURES[family](self.texts)
         return self.measured[family]
+
+    def encoded(self, encoder: SentenceEncoder, columns: tuple[str, ...]) -> Encoded:
+        """A vector for each row, from these text columns read together."""
+        if (encoder, columns) not in self.embedded:
+            rows = self.texts.columns[list(columns)].rows()
+            self.embedded[encoder, columns] = vectors.encoded(encoder, rows, self.cache_folder)
+        return self.embedded[encoder, columns]
 
     def is_widespread(
         self, matrix: sparse.csr_array, rows: Ints, unit: str = "words", order: int = 1

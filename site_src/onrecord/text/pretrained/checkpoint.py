@@ -2,16 +2,19 @@
 
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
+from hashlib import sha256
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from onrecord.cache import digest
 from onrecord.errors import InputError
 from onrecord.study.fingerprint import contents_key, files_under
 from onrecord.study.text_files import printable_name
-from onrecord.text.pretrained import hub
+from onrecord.text.pretrained import check_installed, hub
 
 USUAL_TOKENS = 512
 
@@ -19,7 +22,7 @@ USUAL_TOKENS = 512
 @dataclass(frozen=True)
 class Checkpoint:
     name: str  # on the Hub; of a folder, only the last part, since it is published
-    revision: str  # a commit, or a digest of the folder
+    revision: str  # a commit, or a digest of the files
     folder: Path | None = field(default=None, compare=False, repr=False)
     packed: dict[str, bytes] | None = field(default=None, compare=False, repr=False)
 
@@ -29,40 +32,55 @@ class Checkpoint:
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Checkpoint":
+        check_installed()
         folder = folder.resolve()
         if not hub.holds_encoder(folder):
             raise InputError(f"The folder {folder} {hub.NO_ENCODER}")
         return cls(printable_name(folder.name), contents_key([folder]), folder)
 
+    @classmethod
+    def of_files(cls, name: str, files: dict[str, bytes]) -> "Checkpoint":
+        hashes = [(file, sha256(files[file]).digest()) for file in sorted(files)]
+        return cls(name, digest(hashes), packed=files)
+
     @property
     def is_on_hub(self) -> bool:
         return self.folder is None and self.packed is None
 
-    @property
-    def path(self) -> Path:
-        if self.packed is not None:
-            return Path(unpacked(self).name)
-        return self.folder or hub.snapshot(self.name, self.revision)
+    @contextmanager
+    def opened(self) -> Iterator[Path]:
+        """As a folder, which is all that the libraries read."""
+        if self.packed is None:
+            yield self.folder or hub.snapshot(self.name, self.revision)
+            return
+        with TemporaryDirectory(prefix="onrecord-", ignore_cleanup_errors=True) as folder:
+            for name, contents in self.packed.items():
+                (file := Path(folder, name)).parent.mkdir(exist_ok=True)
+                file.write_bytes(contents)
+            yield Path(folder)
 
-    def files(self) -> dict[str, Path]:
-        root = self.path
-        found = {file.relative_to(root).as_posix(): file for file in files_under(root)}
-        return {name: file for name, file in found.items() if hub.is_wanted(name)}
+    def files(self) -> dict[str, bytes]:
+        if self.packed is not None:
+            return self.packed
+        with self.opened() as folder:
+            return read_files(folder)
 
     @property
     def size_bytes(self) -> int:
-        return sum(file.stat().st_size for file in self.files().values())
+        with self.opened() as folder:
+            return sum(file.stat().st_size for file in wanted_files(folder).values())
 
     @property
     def parameters(self) -> int:
         from safetensors import safe_open
 
         total = 0
-        for file in self.files().values():
-            if file.suffix == ".safetensors":
-                with safe_open(file, "numpy") as weights:
-                    names = weights.keys()
-                    total += sum(math.prod(weights.get_slice(n).get_shape()) for n in names)
+        with self.opened() as folder:
+            for file in wanted_files(folder).values():
+                if file.suffix == ".safetensors":
+                    with safe_open(file, "numpy") as weights:
+                        names = weights.keys()
+                        total += sum(math.prod(weights.get_slice(n).get_shape()) for n in names)
         return total
 
     @property
@@ -82,18 +100,33 @@ class Checkpoint:
 
     def setting(self, file: str, name: str) -> Any:
         try:
-            return json.loads((self.path / file).read_bytes()).get(name)
+            with self.opened() as folder:
+                return json.loads((folder / file).read_bytes()).get(name)
         except FileNotFoundError:
             return None
         except (ValueError, AttributeError) as error:
             raise InputError(f"The encoder {self.name} has a damaged {file}: {error}") from error
 
 
-@cache
-def unpacked(checkpoint: Checkpoint) -> TemporaryDirectory[str]:
-    """The libraries read only folders. This one lasts as long as the process."""
-    folder = TemporaryDirectory(prefix="onrecord-")
-    for name, contents in (checkpoint.packed or {}).items():
-        (file := Path(folder.name, name)).parent.mkdir(exist_ok=True)
-        file.write_bytes(contents)
-    return folder
+def wanted_files(folder: Path) -> dict[str, Path]:
+    found = {file.relative_to(folder).as_posix(): file for file in files_under(folder)}
+    return {name: file for name, file in found.items() if hub.is_wanted(name)}
+
+
+def read_files(folder: Path) -> dict[str, bytes]:
+    return {
+        name: without_paths(file.read_bytes()) if "config" in name else file.read_bytes()
+        for name, file in wanted_files(folder).items()
+    }
+
+
+def without_paths(config: bytes) -> bytes:
+    """The libraries note where a network was loaded from, and these files may be passed on."""
+    settings = json.loads(config)
+    kept = {
+        name: value
+        for name, value in settings.items()
+        if not name.endswith("name_or_path")
+        and not (isinstance(value, str) and PureWindowsPath(value).root)
+    }
+    return config if kept == settings else json.dumps(kept).encode()

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.text.pretrained.checkpoint import Checkpoint
 
-Precision = Literal["float32", "bfloat16"]
+Row = tuple[str, ...]  # a text, or several that are read together
 
 
 @dataclass(frozen=True)
 class SentenceEncoder:
     checkpoint: Checkpoint
     max_tokens: int  # of its own, which are pieces of words; a longer text loses its end
-    precision: Precision
 
 
 class Encoded(NamedTuple):

@@ -2,6 +2,7 @@
 
 import sys
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 from textwrap import shorten
 
@@ -27,6 +28,7 @@ def holds_encoder(folder: Path) -> bool:
     return (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
 
 
+@cache
 def snapshot(name: str, revision: str | None) -> Path:
     """The folder of this revision, which is named for its commit. A copy here needs no network."""
     check_installed()

@@ -12,18 +12,19 @@ from onrecord.arrays import block_edges
 from onrecord.cache import Cache, make_private_folder
 from onrecord.text.pretrained import check_installed
 from onrecord.text.pretrained.countdown import countdown
-from onrecord.text.pretrained.encoder import Encoded, SentenceEncoder
+from onrecord.text.pretrained.encoder import Encoded, Row, SentenceEncoder
 from onrecord.wording import counted
 
 LAYOUT = 1  # raise it when a text's vector, or the form of an entry, changes
 ENTRY_CHARACTERS = 80_000  # a few seconds' work, which is all that an interrupted build loses
+USUAL_TOKEN = 4  # characters
 WORTH_SHOWING = 100  # texts; a served model that is asked about a few says nothing
 
 Entry = tuple[list[bytes], Encoded]
 
 
 class VectorCache:
-    """Numbered entries of texts' hashes and vectors. A vector can betray its text, so it is private.
+    """Numbered entries of hashes and vectors. A vector can betray its text, so it is private.
 
     It has a folder of its own within the study's cache, where trimming does not reach.
     """
@@ -34,7 +35,7 @@ class VectorCache:
 
     def read(self) -> Iterator[Entry]:
         """Up to the first that is missing or damaged, where `add` will carry on."""
-        for self.entries in count():  # noqa: B020
+        for self.entries in count():
             if not (stored := self.cache.read((*self.key, self.entries))):
                 return
             yield stored[0]
@@ -47,9 +48,9 @@ class VectorCache:
         self.entries += 1
 
 
-def encoded(encoder: SentenceEncoder, texts: Sequence[str], cache_folder: Path | None) -> Encoded:
-    keys = [blake2b(text.encode(), digest_size=16).digest() for text in texts]
-    missing, cache = dict(zip(keys, texts, strict=True)), VectorCache(cache_folder, encoder)
+def encoded(encoder: SentenceEncoder, rows: Sequence[Row], cache_folder: Path | None) -> Encoded:
+    keys = [blake2b(b"\xff".join(map(str.encode, row)), digest_size=16).digest() for row in rows]
+    missing, cache = dict(zip(keys, rows, strict=True)), VectorCache(cache_folder, encoder)
     found: list[Entry] = []
     for known, part in cache.read():
         wanted = [place for place, key in enumerate(known) if missing.pop(key, None) is not None]
@@ -61,17 +62,18 @@ def encoded(encoder: SentenceEncoder, texts: Sequence[str], cache_folder: Path |
     return Encoded.stacked([part for _, part in found]).take(np.array([places[k] for k in keys]))
 
 
-def newly_encoded(encoder: SentenceEncoder, texts: dict[bytes, str]) -> Iterator[Entry]:
+def newly_encoded(encoder: SentenceEncoder, rows: dict[bytes, Row]) -> Iterator[Entry]:
     check_installed()
     from onrecord.text.pretrained import network
 
     loaded = network.frozen(encoder)
     # By length, so that each entry makes full batches; the longest first, so that too little
     # memory shows at once.
-    keys = sorted(texts, key=lambda key: (-len(texts[key]), key))
-    work = [min(len(texts[key]), 4 * encoder.max_tokens) + 1 for key in keys]
+    lengths = {key: sum(map(len, row)) for key, row in rows.items()}
+    keys = sorted(rows, key=lambda key: (-lengths[key], key))
+    work = [min(lengths[key], USUAL_TOKEN * encoder.max_tokens) + 1 for key in keys]
     step = f"Encoding {counted(len(keys), 'text')} with {encoder.checkpoint.name}"
     with countdown(step, sum(work), is_shown=len(keys) >= WORTH_SHOWING) as progress:
         for start, end in pairwise(block_edges(np.array(work), ENTRY_CHARACTERS)):
-            yield keys[start:end], network.encode(loaded, [texts[key] for key in keys[start:end]])
+            yield keys[start:end], network.encode(loaded, [rows[key] for key in keys[start:end]])
             progress.update(sum(work[start:end]))
