@@ -35,6 +35,7 @@ class Options(Section):
     alpha: PositiveFloat | None = None
     beta: float | None = Field(None, ge=0, le=1)
     power: float | None = Field(None, ge=0, le=2)
+    term_weight: PositiveFloat | None = None
     gamma: PositiveFloat | None = None
     k: PositiveInt | None = None
     max_iter: PositiveInt | None = None

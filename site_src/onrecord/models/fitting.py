@@ -139,6 +139,7 @@ def prepare(
         seed=task.seed,
         stop_on=None if stop_rows is None else encoded(stop_rows),
         words=sequences[0].words.names(task.store).to_list() if sequences else [],
+        term_columns=encoder.term_columns,
     )
 
 

@@ -2,6 +2,7 @@
 
 from onrecord.models import guessing, linear, neural, nonlinear
 from onrecord.models.pretrained.fine_tuned import fine_tune
+from onrecord.models.pretrained.hybrid import hybrid_svm
 from onrecord.models.spec import ModelSpec
 from onrecord.text.embeddings import Embeddings, WholeRows
 from onrecord.text.sequences import Sequences
@@ -212,11 +213,11 @@ PRESETS = {
     ),
     "embedding": ModelSpec(
         "Sentence embeddings",
-        "A linear SVM on the vectors of a pretrained sentence encoder, which stays frozen.",
+        "Logistic regression on the vectors of a pretrained sentence encoder, which stays frozen.",
         (Embeddings(),),
-        linear.svm,
+        linear.logistic,
         ITERATIONS,
-        {"C": (0.1, 0.3, 1.0)},
+        {"C": (2.0, 10.0, 50.0)},
         balance="weights",
         cost=10,
     ),
@@ -227,9 +228,9 @@ PRESETS = {
             "and runs of characters, weighted by TF-IDF."
         ),
         (*WORDS_AND_CHARACTERS, Embeddings()),
-        linear.svm,
+        hybrid_svm,
         ITERATIONS,
-        {"C": (0.1, 0.3, 1.0)},
+        {"term_weight": (0.35, 0.7), "C": (0.1, 0.5, 2.0)},
         balance="weights",
         cost=11,
     ),

@@ -22,6 +22,7 @@ class TrainingSet:
     seed: int
     stop_on: tuple[Any, Ints] | None = None  # validation rows, for stopping early
     words: list[str] = field(default_factory=list)  # the vocabulary of a sequence model
+    term_columns: int = 0  # how many of the inputs' first columns are terms
     frozen_vectors: Floats | None = None  # what a fine-tune's encoder makes of the rows at first
 
 

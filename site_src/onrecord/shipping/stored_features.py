@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt
 
 from onrecord.shipping.stored import FloatVector, IntVector, KeyVector, Stored
 from onrecord.shipping.stored_encoder import StoredEncoder
-from onrecord.text.embeddings import Embeddings, FittedEmbeddings
+from onrecord.text.embeddings import Embeddings
 from onrecord.text.sequences import FittedSequences, RawColumns
 from onrecord.text.splines import FittedSplines
 from onrecord.text.terms import FittedTerms, Terms
@@ -73,15 +73,14 @@ class StoredSequence(Stored):
 class StoredEmbeddings(Stored):
     kind: Literal["embeddings"] = "embeddings"
     encoder: StoredEncoder
-    mean: FloatVector
 
     @classmethod
-    def of(cls, block: FittedEmbeddings) -> Self:
-        assert block.embeddings.encoder is not None
-        return cls(encoder=StoredEncoder.of(block.embeddings.encoder), mean=block.mean)
+    def of(cls, block: Embeddings) -> Self:
+        assert block.encoder is not None
+        return cls(encoder=StoredEncoder.of(block.encoder))
 
-    def restored(self) -> FittedEmbeddings:
-        return FittedEmbeddings(Embeddings(self.encoder.restored()), self.mean)
+    def restored(self) -> Embeddings:
+        return Embeddings(self.encoder.restored())
 
 
 class StoredText(Stored):
@@ -98,7 +97,7 @@ StoredBlock = Annotated[
 
 
 def stored_block(
-    block: FittedTerms | FittedSplines | FittedSequences | FittedEmbeddings | RawColumns,
+    block: FittedTerms | FittedSplines | FittedSequences | Embeddings | RawColumns,
 ) -> StoredBlock:
     match block:
         case FittedTerms():
@@ -107,7 +106,7 @@ def stored_block(
             return StoredSplines.of(block)
         case FittedSequences():
             return StoredSequence.of(block)
-        case FittedEmbeddings():
+        case Embeddings():
             return StoredEmbeddings.of(block)
         case RawColumns():
             return StoredText()

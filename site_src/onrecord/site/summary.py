@@ -162,6 +162,13 @@ class Summary:
         return METRICS[self.results.metric].title
 
     @property
+    def encoder_models(self) -> list[str]:
+        return [name for name in self.shippable if self.results.models[name].pretrained]
+
+    def titles(self, names: list[str]) -> str:
+        return joined(quoted(self.results.models[name].title) for name in names)
+
+    @property
     def browser_models(self) -> list[str]:
         """The models that run in the browser, the default first. Length alone is no choice."""
         results = self.results

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from onrecord.arrays import Floats, Ints
 from onrecord.text.pretrained.encoder import Encoded, SentenceEncoder
@@ -22,23 +20,14 @@ class Embeddings:
         assert self.encoder is not None
         return [store.encoded(self.encoder, (name,)) for name in store.texts.columns.columns]
 
-    def vectors(self, store: FeatureStore, rows: Ints) -> Floats:
-        parts = [column.vectors[rows].astype(np.float64) for column in self.encoded(store)]
+    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "Embeddings":
+        return self
+
+    def transform(self, store: FeatureStore, rows: Ints) -> Floats:
+        parts = [column.vectors[rows] for column in self.encoded(store)]
         if len(parts) == 2:  # a linear model cannot compare two texts by itself
             parts.append(np.abs(parts[0] - parts[1]))
-        return np.hstack(parts)
-
-    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "FittedEmbeddings":
-        return FittedEmbeddings(self, self.vectors(store, rows).mean(axis=0))
-
-
-@dataclass(frozen=True)
-class FittedEmbeddings:
-    embeddings: Embeddings
-    mean: Floats
-
-    def transform(self, store: FeatureStore, rows: Ints) -> sparse.csr_array:
-        return sparse.csr_array(normalize(self.embeddings.vectors(store, rows) - self.mean))
+        return np.hstack(parts, dtype=np.float64)
 
 
 @dataclass(frozen=True)

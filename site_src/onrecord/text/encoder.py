@@ -44,8 +44,14 @@ class Encoder:
         kept = [len(keys) for b in blocks if isinstance(b, FittedTerms) for keys in b.keys]
         return bool(kept) and not any(kept)
 
+    @property
+    def term_columns(self) -> int:
+        return sum(len(keys) for b in self.blocks if isinstance(b, FittedTerms) for keys in b.keys)
+
     def transform(self, store: FeatureStore, rows: Ints) -> Any:
         parts = [block.transform(store, rows) for block in self.blocks]
         if not parts:
             return sparse.csr_array((len(rows), 0))
-        return parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
+        if len(parts) == 1:
+            return parts[0]
+        return sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")

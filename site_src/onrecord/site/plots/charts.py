@@ -239,7 +239,7 @@ class Charts:
         card = results.models.get(model_names(self._figures, model)[0])
         if card is None or card.weights_json is None:
             raise InputError(
-                f"{model} is not a linear model of ours, so it has no weights to plot."
+                f"{model} is not a linear model of terms, so it has no weights to plot."
             )
         pipeline = json.loads(card.weights_json)[0]
         present = [results.target.classes[place] for place in pipeline["present"]]

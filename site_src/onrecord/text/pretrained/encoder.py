@@ -24,7 +24,7 @@ class Encoded(NamedTuple):
     seconds: Floats  # each text's share of the work, kept so that a cache hides no cost
 
     def take(self, places: Ints) -> "Encoded":
-        return Encoded(*(part[places] for part in self))
+        return Encoded(self.vectors[places], self.is_cut[places], self.seconds[places])
 
     @classmethod
     def stacked(cls, parts: Sequence["Encoded"]) -> "Encoded":
