@@ -15,6 +15,9 @@ jobs:
         with:
           python-version: "3.11"
       - run: bash .ci/run
+        env:
+          # PyPI's build for Linux brings gigabytes of CUDA.
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
 
   portability:
     strategy:
@@ -27,7 +30,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - run: pip install -e ".[test]"
+      - run: pip install -e ".[pretrained,test]"
       - run: python -m pytest --ignore tests/browser
 
   build:

@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from typer.testing import CliRunner
 
@@ -20,11 +21,15 @@ from onrecord.cli.app import app
 from onrecord.errors import InputError
 from onrecord.evaluator import Evaluator
 from onrecord.fitted import predictor_of
+from onrecord.models.fitting import score_rows
 from onrecord.models.pretrained.choice import ENGLISH, REVISIONS
 from onrecord.study.study import Study
 from onrecord.text.pretrained import hub, vectors
 from onrecord.text.pretrained.checkpoint import Checkpoint
 from onrecord.text.pretrained.encoder import SentenceEncoder
+from onrecord.text.store import FeatureStore
+from onrecord.text.texts import Texts
+from onrecord.text.tokens import tokenise
 from sentences import UNSEEN, need_the_extra, sentences
 
 LONG = "the dog and the horse " * 60
@@ -111,7 +116,7 @@ def started(tmp_path_factory):
 
 def test_each_text_is_encoded_once_for_all_folds_models_and_builds(started, tmp_path, monkeypatch):
     folder, seen, _ = started
-    assert (len(seen), set(seen.values())) == (50, {1})
+    assert (len(seen), set(seen.values())) == (50 + len(UNSEEN), {1})  # and the class names
     study, seen = shutil.copytree(folder, tmp_path / "study"), spy_on_encoding(monkeypatch)
     new = {"text": "they sold the old bus", "label": "vehicle"}
     write_csv(study / "data.csv", [*read_csv(study / "data.csv"), new])
@@ -146,7 +151,7 @@ def test_the_pages_say_what_they_cannot_show(started, page):
 
 
 def test_an_exported_model_knows_words_that_it_was_not_trained_on(started, run, tmp_path):
-    unseen = sentences(30, UNSEEN)
+    unseen = sentences(30, UNSEEN, seed=1)
     write_csv(tmp_path / "new.csv", [{"text": row["text"]} for row in unseen])
     right = {}
     for name in ("hybrid", "logreg"):
@@ -167,6 +172,20 @@ def test_the_flag_keeps_the_default_models_and_a_folder_is_not_published(shallow
         assert ("pretrained=True" if models else "--pretrained") in methods
         assert "--models" not in methods
     assert not any(shallow.parent.name.encode() in f for f in files_in(tmp_path / "site").values())
+
+
+def test_a_class_name_counts_as_an_example():
+    """Nothing in the rows tells the classes apart, so only their names can."""
+    records = [
+        row | {"label": list(UNSEEN)[n // 3 % 3]}
+        for n, row in enumerate(sentences(45, {"": ["thing"]}))
+    ]
+    for preset in ("embedding", "hybrid"):
+        study = evaluation(records, models={preset: {"C": 3}})
+        fitted = study.evaluated(preset).model.pipelines[-1].fit
+        texts = pl.DataFrame({"text": ["animals", "foods", "vehicles"]})
+        store = FeatureStore(Texts(texts, tokenise(texts, "words"), np.full(3, -1)))
+        assert score_rows([fitted], store, np.arange(3))[0][1].tolist() == [0, 1, 2]
 
 
 def in_pairs(count):

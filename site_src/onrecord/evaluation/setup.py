@@ -22,8 +22,9 @@ class Setup:
 
     @classmethod
     def of(cls, dataset: Dataset, split: Split, seed: int, cache: Path | None = None) -> "Setup":
-        store = FeatureStore(dataset.texts, dataset.groups, split.train, cache)
-        return cls(dataset, split, Task(store, dataset.truth, dataset.target.classes, seed))
+        classes = dataset.target.classes
+        store = FeatureStore(dataset.texts, dataset.groups, split.train, cache, classes)
+        return cls(dataset, split, Task(store, dataset.truth, classes, seed))
 
     def predictions(self, rows: Ints, output: Output, fold: int = 0) -> Predictions:
         folds = np.full(len(rows), fold, dtype=np.int16)

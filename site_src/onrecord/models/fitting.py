@@ -14,8 +14,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from onrecord.arrays import Floats, Ints
 from onrecord.models import guessing
 from onrecord.models.linear import LINEAR_LEARNERS, mean
+from onrecord.models.pretrained.additions import with_additions
 from onrecord.models.spec import ABSENT, Classifier, ModelSpec, TrainingSet
-from onrecord.text.embeddings import WholeRows
 from onrecord.text.encoder import Encoder
 from onrecord.text.sequences import FittedSequences, Sequences
 from onrecord.text.store import FeatureStore
@@ -92,8 +92,8 @@ def fit(
     by_shard = []
     for shard in shards(task, model, rows):
         training = prepare(task, encoder, shard, present, stop_rows)
-        if isinstance(block := model.pretrained, WholeRows):
-            training = replace(training, frozen_vectors=block.encoded(task.store)[0].vectors[shard])
+        if model.pretrained:
+            training = with_additions(training, model.pretrained, task.store, shard, present)
         by_shard.append([learn(model, training, options) for options in candidates])
     learning = sum(timed.seconds for timed_fits in by_shard for timed in timed_fits)
     preparing = time.perf_counter() - started - learning

@@ -20,6 +20,11 @@ class Embeddings:
         assert self.encoder is not None
         return [store.encoded(self.encoder, (name,)) for name in store.texts.columns.columns]
 
+    def class_names(self, store: FeatureStore) -> Floats | None:
+        """A vector for each class's name. None for several texts, of which a name is no example."""
+        assert self.encoder is not None
+        return store.encoded_classes(self.encoder) if store.texts.columns.width == 1 else None
+
     def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "Embeddings":
         return self
 

@@ -6,7 +6,7 @@ from typing import Any
 from scipy import sparse
 
 from onrecord.arrays import Ints
-from onrecord.text.embeddings import PretrainedBlock
+from onrecord.text.embeddings import Embeddings, PretrainedBlock
 from onrecord.text.sequences import FittedSequences, RawColumns, Sequences
 from onrecord.text.splines import Splines
 from onrecord.text.store import FeatureStore
@@ -25,6 +25,8 @@ def count_ahead(block: Block, store: FeatureStore) -> None:
         store.measures(block.family)
     elif isinstance(block, PretrainedBlock):
         block.encoded(store)
+        if isinstance(block, Embeddings):
+            block.class_names(store)
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,12 @@ class FeatureStore:
     groups: Ints | None = None
     training: Ints | None = None
     cache_folder: Path | None = None  # where an encoder's vectors outlast this build
+    classes: list[str] = field(default_factory=list)
     counted: dict[tuple[str, int], Counts] = field(default_factory=dict)
     vetted: dict[tuple[str, int], Mask] = field(default_factory=dict)
     measured: dict[str, dict[str, Floats]] = field(default_factory=dict)
     embedded: dict[tuple[SentenceEncoder, tuple[str, ...]], Encoded] = field(default_factory=dict)
+    named: dict[SentenceEncoder, Floats] = field(default_factory=dict)
 
     def counts(self, unit: str, order: int) -> Counts:
         if (unit, order) not in self.counted:
@@ -77,6 +79,12 @@ class FeatureStore:
             rows = self.texts.columns[list(columns)].rows()
             self.embedded[encoder, columns] = vectors.encoded(encoder, rows, self.cache_folder)
         return self.embedded[encoder, columns]
+
+    def encoded_classes(self, encoder: SentenceEncoder) -> Floats:
+        if encoder not in self.named:
+            names = [(name.replace("_", " "),) for name in self.classes]
+            self.named[encoder] = vectors.encoded(encoder, names, self.cache_folder).vectors
+        return self.named[encoder]
 
     def is_widespread(
         self, matrix: sparse.csr_array, rows: Ints, unit: str = "words", order: int = 1

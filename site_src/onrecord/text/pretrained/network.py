@@ -51,12 +51,12 @@ frozen = lru_cache(maxsize=2)(load)
 def quietly() -> Iterator[None]:
     """Without a progress bar for reading or writing the weights, which takes no time."""
     had_bars = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
     try:
         yield
     finally:
         if had_bars:
-            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
+            logging.enable_progress_bar()
 
 
 class Tokenised(NamedTuple):
