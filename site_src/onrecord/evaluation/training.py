@@ -23,6 +23,7 @@ from onrecord.wording import quoted
 
 ALL_FOLDS_ROWS = 10_000  # up to here every fold validates in turn; above, one holdout does
 ALL_FOLDS_CELLS = 50_000  # the same for rows times classes, since each class is a fit of its own
+FEW_ROWS = 1_000  # up to here one fold is too small to choose by, however many classes there are
 NETWORK_REFIT_ROWS = 10_000  # above this, one more fold is not worth training twice
 TUNING_ROWS = 25_000
 
@@ -128,7 +129,9 @@ class Trainer:
             train, held_out = inner.train[is_given[inner.train]], inner.test[is_given[inner.test]]
             if len(held_out):
                 found.append((train if len(train) else held_out, held_out))
-        most_rows = min(ALL_FOLDS_ROWS, ALL_FOLDS_CELLS / len(self.setup.task.classes))
+        most_rows = np.clip(
+            ALL_FOLDS_CELLS / len(self.setup.task.classes), FEW_ROWS, ALL_FOLDS_ROWS
+        )
         return found if len(rows) <= most_rows and not self.spec.stops_early else found[:1]
 
     def validate(self, fold: Fold, rows: Ints, candidates: list[Candidate]) -> Validated:

@@ -217,7 +217,7 @@ PRESETS = {
         (Embeddings(),),
         linear.logistic,
         ITERATIONS,
-        {"C": (3.0, 30.0)},
+        {"C": (2.0, 10.0, 50.0)},
         balance="weights",
         cost=10,
     ),
