@@ -18,9 +18,12 @@ from onrecord.target import Target
 from onrecord.wording import decimals
 
 Kind = Literal["estimate", "count", "number", "share", "seconds", "bytes", "setting", "reported"]
-ModelKind = Literal["baseline", "preset", "estimator", "predictions", "selection"]
+ModelKind = Literal[
+    "baseline", "preset", "estimator", "predictions", "function", "cascade", "selection"
+]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
 SELECTION = "best"
+CONFIDENT = "confident"  # after a model's name, its answers when it may abstain
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
@@ -203,7 +206,7 @@ class Example(NamedTuple):
     id: str
     texts: list[str]
     label: str
-    predicted: str | None  # None where no model's answer is meant
+    predicted: str | None  # None where no model's answer is meant, or it gave none
     probability: float | None  # of the predicted label
     scopes: tuple[str, ...] = ()
 
@@ -251,6 +254,7 @@ class Results:
     predictions: dict[str, Predictions]
     scopes: dict[str, Scope]
     versions: dict[str, str]
+    target_accuracy: float | None = None
     periods: dict[str, Period] = field(default_factory=dict)  # keyed as scopes are
     figures: dict[str, Figure] = field(default_factory=dict)
     verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)

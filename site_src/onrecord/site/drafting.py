@@ -62,7 +62,7 @@ class Draft:
         if self.shipped != self.results.best:
             return f"{self.named} is the model that this study set out to judge."
         reason = (
-            f"Baselines and files of predictions apart, `{self.shipped}` had the best "
+            f"{self.summary.never_best} apart, `{self.shipped}` had the best "
             f"{self.summary.metric_title} on validation rows, "
             f"{cite(f'{self.shipped}.validation.{self.metric}')}."
         )

@@ -1,4 +1,4 @@
-"""Pretrained sentence encoders. They are optional, and only `network.py` imports PyTorch."""
+"""Pretrained sentence encoders. They are optional, and here only `network.py` imports PyTorch."""
 
 from importlib.util import find_spec
 
