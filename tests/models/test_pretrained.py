@@ -245,7 +245,7 @@ def test_fine_tuning_learns_word_order_and_owes_nothing_to_test_labels(shallow, 
 def test_files_of_format_1_give_their_answers(preset):
     expected = json.loads((STORED / "answers.json").read_text())
     found = onrecord.load(STORED / f"{preset}.model").predict_proba(expected["texts"])
-    np.testing.assert_allclose(found, expected[preset], atol=1e-4)
+    np.testing.assert_allclose(found, expected[preset], atol=2e-5)
 
 
 @pytest.mark.parametrize("name", ["../config.json", "/config.json", "modeling.py"])
