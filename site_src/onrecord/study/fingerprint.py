@@ -89,13 +89,15 @@ def snapshots_key(study: Study) -> str:
 
 
 def model_files_key(study: Study, name: str) -> str:
-    """The files that one model reads: the study's code, if it is its own, or pretrained vectors."""
+    """The files that one model reads: the study's own code, word vectors or an encoder."""
     model = study.settings.models.get(name)
     own = model and (model.estimator if model.function is None else model.function)
     if isinstance(own, str):
         return code_key(study)
     if own is not None:
         return uuid.uuid4().hex  # an object may differ in ways that its repr does not show
+    if folder := study.encoder_folder(getattr(model, "encoder", None)):
+        return digest(folder.resolve(), contents_key([folder]))  # a fitted model knows its place
     vectors = getattr(model, "vectors", None)
     return contents_key([study.path(str(vectors))]) if vectors else ""
 

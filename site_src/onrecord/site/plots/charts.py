@@ -267,7 +267,7 @@ class Charts:
         card = results.models.get(model_names(self._figures, model)[0])
         if card is None or card.strongest is None:
             raise InputError(
-                f"{model} is not a linear model of ours, so it has no weights to plot."
+                f"{model} is not a linear model of terms, so it has no weights to plot."
             )
         domain, by_label = card.strongest
         label = label or results.target.positive_label or next(iter(by_label))
