@@ -8,6 +8,7 @@ import numpy as np
 from onrecord.arrays import Keys
 from onrecord.errors import InputError
 from onrecord.results import RESCORED, Figure, FigureKey, Predictions, Results, Verdict
+from onrecord.stats.labelling import has_label
 from onrecord.stats.metrics import point
 from onrecord.stats.values import Estimate
 
@@ -84,7 +85,9 @@ class Comparer:
         found = self.predictions(key)
         if key.metric == "false_positive_rate":
             return found.keys[found.truth != self.results.target.positive]
-        return found.keys[found.truth == key.label] if key.metric == "recall" else found.keys
+        if key.metric == "recall" and key.label is not None:
+            return found.keys[has_label(found.truth, key.label)]
+        return found.keys
 
     def on_shared_rows(self, a: FigureKey, b: FigureKey) -> Verdict | None:
         """A snapshot's subject may have answers for only some of the test rows."""

@@ -194,6 +194,7 @@ def data_card(dataset: Dataset, split: Split) -> DataCard:
         dataset.duplicates.clusters(), return_index=True, return_inverse=True
     )
     return DataCard(
+        rows=dataset.rows_read,
         labels=dataset.labels_read,
         reading=dataset.settings.model_dump(exclude_defaults=True),
         notes=dataset.notes + split.notes,

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from onrecord.arrays import Floats, Ints, Keys, Mask
+from onrecord.stats.labelling import is_multilabel
 from onrecord.stats.values import Difference, Estimate, Output, Sample
 from onrecord.target import Target
 from onrecord.wording import decimals
@@ -26,6 +27,7 @@ SELECTION = "best"
 SNAPSHOT, RESCORED = "snapshot", "rescored"  # the first parts of the ids of past figures
 UNTESTED = -1  # in place of a fold's number
 CONFIDENT = "confident"  # after a model's name, its answers when it may abstain
+LABEL_SEPARATOR = "|"  # between the labels of one row, in a cell
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
 
@@ -133,7 +135,11 @@ class Predictions:
         scores = self.output.scores
         assert scores is not None
         asked = scores.argmax(axis=1) if positive is None else np.full(len(scores), positive)
-        return self.truth == asked, scores[np.arange(len(scores)), asked]
+        rows = np.arange(len(scores))
+        came_true = (
+            self.truth[rows, asked] == 1 if is_multilabel(self.truth) else self.truth == asked
+        )
+        return came_true, scores[rows, asked]
 
 
 @dataclass(frozen=True)
@@ -191,6 +197,7 @@ class ModelCard:
 
 @dataclass(frozen=True)
 class DataCard:
+    rows: int  # all that were read with a label, set aside or not
     labels: dict[str, int]
     reading: dict[str, Any]  # the [data] settings, with all that was inferred
     notes: list[str]
@@ -223,10 +230,18 @@ class Finding(NamedTuple):
 class Example(NamedTuple):
     id: str
     texts: list[str]
-    label: str
-    predicted: str | None  # None where no model's answer is meant, or it gave none
-    probability: float | None  # of the predicted label
+    labels: tuple[str, ...]
+    given: tuple[str, ...] | None  # None where no model's answer is meant, or it gave none
+    probability: float | None  # of what was given
     scopes: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return LABEL_SEPARATOR.join(self.labels)
+
+    @property
+    def predicted(self) -> str | None:
+        return None if self.given is None else LABEL_SEPARATOR.join(self.given)
 
 
 class Verdict(NamedTuple):

@@ -9,6 +9,7 @@ from onrecord.arrays import Floats, Ints, Mask
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
 from onrecord.models.fitting import sample
 from onrecord.results import Finding
+from onrecord.stats.labelling import has_label, label_counts, labels_present
 from onrecord.text.store import MIN_GROUPS, document_frequency
 from onrecord.wording import decimals, joined, quoted
 
@@ -55,8 +56,8 @@ def pick_tokens(evidence: Evidence, train: Ints) -> dict[int, list[int]]:
     matrix = counts.matrix[train][:, columns]
     everywhere = document_frequency(matrix)
     return {
-        label: columns[token_rule(matrix, everywhere, truth[train] == label)].tolist()
-        for label in (np.unique(truth[train]).tolist() if len(columns) else [])
+        label: columns[token_rule(matrix, everywhere, has_label(truth, label)[train])].tolist()
+        for label in (labels_present(truth[train]).tolist() if len(columns) else [])
     }
 
 
@@ -69,8 +70,8 @@ def find_markers(evidence: Evidence) -> list[Marker]:
     for label, columns in picks[0].items():
         by_fold = zip(tested, picks, strict=True)
         times = np.hstack([counts[:, pick.get(label, [])].sum(axis=1) for counts, pick in by_fold])
-        flagged, is_member = times > 0, truth == label
-        mcc = correlation(np.sum(flagged & is_member), flagged.sum(), is_member)
+        flagged, is_member = times > 0, has_label(truth, label)
+        mcc = correlation(np.array(np.sum(flagged & is_member)), flagged.sum(), is_member)
         markers.append(Marker(float(mcc), is_member.mean(), dataset.target.classes[label], columns))
     return markers
 
@@ -78,7 +79,7 @@ def find_markers(evidence: Evidence) -> list[Marker]:
 def giveaway_tokens(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
-    if np.sum(np.bincount(evidence.subject.truth) >= FEWEST_ROWS) < 2:
+    if np.sum(label_counts(evidence.subject.truth) >= FEWEST_ROWS) < 2:
         reason = f"This needs two classes with {FEWEST_ROWS} test rows each."
         return Finding("not-applicable", reason)
     if not (markers := find_markers(evidence)):

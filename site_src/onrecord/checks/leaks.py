@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
+from onrecord.evaluation.probe import untuned_labels
 from onrecord.results import Finding
 from onrecord.stats.metrics import METRICS, point
 from onrecord.stats.scoring import difference, estimate
@@ -72,11 +73,11 @@ def group_leak(evidence: Evidence) -> Finding:
         return NEEDS_TRAINING
     if not diagnostics.kept_apart:
         return Finding("not-applicable", "No other column has many values that straddle the split.")
-    rows, mixed = diagnostics.rows, Output(diagnostics.out_of_fold.argmax(axis=1), None, False)
+    rows, mixed = diagnostics.rows, evidence.probe_on_training_rows.output
     leaks, undecided = [], []
     for column, (groups, scores) in diagnostics.kept_apart.items():
         sample = replace(dataset.sample(rows), groups=groups)
-        apart = Output(scores.argmax(axis=1), None, False)
+        apart = Output(untuned_labels(scores, dataset.target), None, False)
         drop = difference("macro_f1", sample, mixed, apart)
         is_shown = drop.p is not None and drop.p * len(diagnostics.kept_apart) < 0.05
         if is_shown and drop.value is not None and drop.value > TELLING_DROP:

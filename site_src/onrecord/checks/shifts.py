@@ -10,7 +10,8 @@ from onrecord.data.dataset import Dataset
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
 from onrecord.results import Finding, Predictions, Status
 from onrecord.splits.time import TEST_SHARE, latest
-from onrecord.stats.metrics import METRICS
+from onrecord.stats.labelling import agree
+from onrecord.stats.metrics import METRICS, labels_of
 from onrecord.stats.shift import Fall, Marked, falls
 from onrecord.wording import decimals, joined, percent, quoted
 
@@ -37,8 +38,8 @@ class Comparison(NamedTuple):
 
 def falls_between(dataset: Dataset, before: Predictions, after: Predictions) -> list[Fall]:
     def marked(side: Predictions) -> Marked:
-        groups = dataset.groups[dataset.rows.locate(side.keys)]
-        return Marked(side.truth, groups, side.truth == side.output.predicted)
+        rows, is_right = dataset.rows.locate(side.keys), agree(side.truth, labels_of(side.output))
+        return Marked(dataset.strata[rows], dataset.groups[rows], is_right)
 
     return falls(marked(before), marked(after))
 

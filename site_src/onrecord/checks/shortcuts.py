@@ -6,6 +6,7 @@ import numpy as np
 
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
 from onrecord.results import Finding
+from onrecord.stats.labelling import has_label, labels_present
 from onrecord.stats.metrics import METRICS, point
 from onrecord.stats.values import Output, Sample
 from onrecord.wording import decimals, percent, quoted, upper_first
@@ -28,7 +29,8 @@ def metric_for(evidence: Evidence) -> str:
 
 def chance_level(evidence: Evidence, scope: str) -> float:
     predictions = evidence.results.scoped(evidence.results.subject, scope or None)
-    return 0.5 if metric_for(evidence) == "auc" else 1 / len(np.unique(predictions.truth))
+    is_yes_or_no = metric_for(evidence) == "auc" or evidence.dataset.target.is_multilabel
+    return 0.5 if is_yes_or_no else 1 / len(np.unique(predictions.truth))
 
 
 def shortcuts_of(evidence: Evidence, baseline: str) -> dict[str, Shortcut]:
@@ -119,7 +121,10 @@ def strongest_cue(evidence: Evidence, scope: str) -> str:
     rows = evidence.diagnostics.rows
     rows = rows[evidence.results.scopes[scope].scored[rows]] if scope else rows
     truth, measures = evidence.dataset.truth[rows], evidence.store.measures("surface")
-    by_class = [Sample((truth == k).astype(int), rows, 2, 1, rows) for k in np.unique(truth)[:10]]
+    by_class = [
+        Sample(has_label(truth, k).astype(int), rows, 2, 1, rows)
+        for k in labels_present(truth)[:10]
+    ]
 
     def separation(cue: str) -> float:
         output = Output(None, np.column_stack([-measures[cue][rows], measures[cue][rows]]), False)

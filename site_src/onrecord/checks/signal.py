@@ -6,9 +6,10 @@ from onrecord.arrays import Floats, Mask
 from onrecord.evaluation.evidence import NEEDS_LABELS, Evidence
 from onrecord.results import Finding
 from onrecord.stats.curves import reliability
+from onrecord.stats.labelling import label_counts, names_of
 from onrecord.stats.metrics import METRICS
 from onrecord.stats.scoring import difference
-from onrecord.wording import counted, percent, quoted
+from onrecord.wording import counted, joined, percent, quoted
 
 CALIBRATION_GAP = 0.05  # beyond what chance alone gives a perfect forecaster
 WIDE, TOO_WIDE, FEW_ROWS = 0.1, 0.2, 30
@@ -62,10 +63,11 @@ def below_majority(evidence: Evidence) -> Finding:
         return NEEDS_LABELS
     gap = difference("accuracy", results.sample(predictions), predictions.output, constant)
     assert gap.low is not None and gap.high is not None
-    label = quoted(results.target.classes[constant.predicted[0]])
+    label = joined(map(quoted, names_of(constant.predicted[0], results.target.classes)))
+    rightly = "wholly rightly" if results.target.is_multilabel else "rightly"
     facts = (
-        f"It labels {percent(evidence.figure('accuracy').value)} of test texts rightly; always "
-        f"answering {label} gets {percent(results.figures['majority.accuracy'].value)}."
+        f"It labels {percent(evidence.figure('accuracy').value)} of test texts {rightly}; always "
+        f"answering {label or 'with no label'} gets {percent(results.figures['majority.accuracy'].value)}."
     )
     remedy = "Do not quote accuracy alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
@@ -114,11 +116,11 @@ def small_test_set(evidence: Evidence) -> Finding:
     results = evidence.results
     metric = results.subject_metric
     headline = evidence.figure(metric)
-    sizes = np.bincount(evidence.subject.truth, minlength=len(results.target.classes))
+    sizes = label_counts(evidence.subject.truth, len(results.target.classes))
     rarest = quoted(results.target.classes[sizes.argmin()])
     facts = (
-        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[metric].title} is {headline}; "
-        f"the rarest class, {rarest}, has {counted(int(sizes.min()), 'row')}."
+        f"On {counted(len(evidence.subject.truth), 'test row')}, {METRICS[metric].title} is {headline}; "
+        f"the rarest {results.target.noun}, {rarest}, has {counted(int(sizes.min()), 'row')}."
     )
     if metric != results.metric:
         reason = evidence.figure(results.metric).method

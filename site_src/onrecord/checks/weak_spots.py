@@ -11,6 +11,7 @@ from onrecord.arrays import Floats, Ints, Mask
 from onrecord.data.scopes import ranges, slice_values
 from onrecord.evaluation.evidence import NEEDS_LABELS, NEEDS_TRAINING, Evidence
 from onrecord.results import Finding, Results, figure_id
+from onrecord.stats.labelling import agree
 from onrecord.stats.scoring import difference
 from onrecord.stats.values import Difference
 from onrecord.wording import counted, decimals, percent, quoted
@@ -56,8 +57,9 @@ def weak_slice(evidence: Evidence) -> Finding:
     predictions = evidence.subject
     if predictions.output.predicted is None:
         return NEEDS_LABELS
-    wrong = predictions.output.predicted != predictions.truth
-    usual = class_error_rates(predictions.truth, wrong, np.ones(len(wrong), dtype=bool))
+    wrong = ~agree(predictions.output.predicted, predictions.truth)
+    classes = evidence.dataset.strata[evidence.split.test]
+    usual = class_error_rates(classes, wrong, np.ones(len(wrong), dtype=bool))
     groups = np.unique(evidence.dataset.groups[evidence.split.test], return_inverse=True)[1]
     most_rows = len(wrong) - LEAST_ROWS
     searched = [one for one in slices(evidence) if LEAST_ROWS <= one.rows.sum() <= most_rows]
@@ -85,7 +87,7 @@ def weak_slice(evidence: Evidence) -> Finding:
         return Finding("pass", facts)
     public, private, rows = searched[max(weak)[1]]
     inside = wrong[rows].mean()
-    outside = class_error_rates(predictions.truth, wrong, ~rows)[rows].mean()
+    outside = class_error_rates(classes, wrong, ~rows)[rows].mean()
     return Finding(
         "fail" if inside - outside >= TELLING_EXCESS and inside >= 2 * outside else "note",
         f"It mislabels {percent(inside)} of the {rows.sum():,} test {public}, against "

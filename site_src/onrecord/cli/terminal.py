@@ -54,7 +54,7 @@ def reading(results: "Results") -> Iterator[str]:
     by_size = sorted(data.labels.items(), key=lambda pair: -pair[1])
     counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:8])
     more = f" and {len(by_size) - 8} more" if len(by_size) > 8 else ""
-    yield f"Read {counted(sum(data.labels.values()), 'labelled row')}: {counts}{more}."
+    yield f"Read {counted(data.rows, 'labelled row')}: {counts}{more}."
     texts = joined(map(quoted, columns["text"]))
     roles = {
         "text": f"{texts} (token ids)" if columns["tokens"] == "ids" else texts,

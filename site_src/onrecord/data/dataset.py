@@ -8,6 +8,7 @@ import polars as pl
 
 from onrecord.arrays import Instants, Ints, Keys, Mask, runs, spans
 from onrecord.results import RowHashes, Rows
+from onrecord.stats.labelling import strata
 from onrecord.stats.values import Sample
 from onrecord.study.settings import DataSettings
 from onrecord.target import Target
@@ -25,12 +26,13 @@ class Dataset:
     hashes: RowHashes
     texts: Texts
     target: Target
-    truth: Ints
+    truth: Ints  # in either form of `stats.labelling`
     domain_names: list[str]
     duplicates: Duplicates
     groups: Ints
     parts: pl.Series | None  # train, dev or test, where the data itself says
     dates: dict[str, Instants]  # by column: `time`, and any other that holds dates
+    rows_read: int
     labels_read: dict[str, int]
     ids_set_aside: pl.Series
     notes: list[str]
@@ -44,6 +46,10 @@ class Dataset:
         _, copies = runs(self.content)
         keys = self.content + spans(np.zeros_like(copies), copies).astype(np.uint64)
         return Rows(keys, self.truth, self.groups, self.texts.tokens.lengths, self.hashes)
+
+    @cached_property
+    def strata(self) -> Ints:
+        return strata(self.truth)
 
     @property
     def times(self) -> Instants | None:

@@ -120,6 +120,7 @@ class Loader:
             groups=groups,
             parts=supplied_parts(table, data.split),
             dates=dates,
+            rows_read=len(self.labels_read),
             labels_read=labels.count_shown(self.labels_read, classes + self.untrained),
             ids_set_aside=self.ids_set_aside,
             notes=merges[:10] + table.notes + notes,

@@ -23,9 +23,9 @@ def scopes_of(dataset: Dataset, test: Ints) -> dict[str, Scope]:
         if column not in dataset.texts.others.columns:
             continue
         values = slice_values(dataset.texts.others[column])
-        filled = np.unique(dataset.truth[(dataset.texts.others[column] != "").to_numpy()])
+        filled = np.unique(dataset.strata[(dataset.texts.others[column] != "").to_numpy()])
         # A column filled for one class, such as the generator, is scored against all the rest.
-        rest = ~np.isin(dataset.truth, filled) & (len(filled) == 1)
+        rest = ~np.isin(dataset.strata, filled) & (len(filled) == 1)
         for value, rows in values.items():
             key = figure_id("", "slice", column, value)
             scopes[key] = Scope(column, value, False, rows | rest, rows)

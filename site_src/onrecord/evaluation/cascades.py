@@ -12,7 +12,9 @@ from onrecord.evaluation.confident import confident, gives_confidence
 from onrecord.evaluation.evaluated import Evaluated
 from onrecord.evaluation.setup import Setup
 from onrecord.results import ModelCard
-from onrecord.stats.values import NO_ANSWER, Output
+from onrecord.stats.labelling import is_answered
+from onrecord.stats.metrics import labels_of
+from onrecord.stats.values import Output
 from onrecord.study.settings import Section, Settings, Share
 from onrecord.study.study import parse_section
 from onrecord.wording import joined, percent
@@ -59,13 +61,12 @@ def evaluate_cascade(
     answers.append(stages[-1].predictions.output)
     runs = max(len(output.runs) for output in answers)
     # By stage, run and row. A stage with fewer runs than another takes them in turn.
-    labels = np.array(
-        [np.resize([r.predicted for r in a.runs], (runs, len(setup.split.test))) for a in answers]
-    )
-    is_reached = np.ones(labels.shape, dtype=bool)
-    is_reached[1:] = np.logical_and.accumulate(labels[:-1] == NO_ANSWER)
+    labels = [[labels_of(a.runs[run % len(a.runs)]) for run in range(runs)] for a in answers]
+    answered = np.array([list(map(is_answered, by_run)) for by_run in labels])
+    is_reached = np.ones(answered.shape, dtype=bool)
+    is_reached[1:] = np.logical_and.accumulate(~answered[:-1])
     last_reached = is_reached.sum(axis=0) - 1
-    given = np.take_along_axis(labels, last_reached[None], axis=0)[0]
+    given = np.array(labels)[(last_reached, *np.indices(last_reached.shape))]
     outputs = [with_scores(given[run], stages, last_reached[run], run) for run in range(runs)]
 
     whole = replace(stages[0].predictions, output=Output.of_runs(outputs))

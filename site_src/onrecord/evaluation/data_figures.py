@@ -7,6 +7,7 @@ from onrecord.data.dataset import Dataset
 from onrecord.evaluation.metric_figures import NamedFigures
 from onrecord.results import Figure, Scope, figure_id
 from onrecord.splits.split import Split
+from onrecord.stats.labelling import has_label
 from onrecord.wording import quoted
 
 
@@ -15,7 +16,7 @@ def count(about: str, value: float) -> Figure:
 
 
 def data_figures(dataset: Dataset, split: Split, scopes: dict[str, Scope]) -> NamedFigures:
-    read, rows = sum(dataset.labels_read.values()), len(dataset.truth)
+    read, rows = dataset.rows_read, len(dataset.truth)
     clusters = len(np.unique(dataset.duplicates.clusters()))
     totals = {
         "rows": ("Labelled rows read", read),
@@ -26,11 +27,16 @@ def data_figures(dataset: Dataset, split: Split, scopes: dict[str, Scope]) -> Na
         "folds": ("Folds, each with test rows of its own", len(split.folds)),
         "classes": ("Classes", len(dataset.target.classes)),
     }
+    if dataset.target.is_multilabel:
+        sizes = dataset.truth.sum(axis=1)
+        totals["unlabelled_rows"] = ("Rows that have none of the labels", int(np.sum(sizes == 0)))
+        mean = Figure("number", "Labels to a row", "the mean", float(sizes.mean()), n=rows)
+        yield "data.labels_per_row", mean
     yield from subset_figures(dataset, split, "data", "", np.ones(rows, dtype=bool))
     yield from ((f"data.{name}", count(about, int(n))) for name, (about, n) in totals.items())
     for place, label in enumerate(dataset.target.classes):
         prefix, where = figure_id("data", "label", label), f" labelled {quoted(label)}"
-        yield from subset_figures(dataset, split, prefix, where, dataset.truth == place)
+        yield from subset_figures(dataset, split, prefix, where, has_label(dataset.truth, place))
         yield f"{prefix}.name", Figure("setting", "A class", "as the data spells it", label)
     for key, scope in scopes.items():
         where = f" where {scope.column} is {scope.value}"

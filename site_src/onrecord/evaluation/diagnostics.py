@@ -112,7 +112,7 @@ def shortcuts_within(probe: Probe, scopes: Scopes) -> Named:
 def leaky_columns(probe: Probe) -> list[tuple[str, Ints]]:
     """Columns that straddle the split and could serve as `group`, with the groups they make."""
     dataset, fold, found = probe.setup.dataset, probe.setup.split.folds[0], {}
-    own_groups, truth = dataset.groups[probe.train], dataset.truth[probe.train]
+    own_groups, truth = dataset.groups[probe.train], dataset.strata[probe.train]
     for column in dataset.texts.others:
         numbers = value_numbers(column)
         straddles = np.isin(numbers[fold.test], numbers[fold.train]) & (numbers[fold.test] > 0)

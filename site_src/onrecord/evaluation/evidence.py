@@ -8,6 +8,7 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.data.dataset import Dataset
 from onrecord.evaluation.diagnostics import Diagnostics
+from onrecord.evaluation.probe import untuned_labels
 from onrecord.models.calibration import Calibration
 from onrecord.results import Figure, Finding, Predictions, Results
 from onrecord.splits.split import Split
@@ -59,6 +60,7 @@ class Evidence:
     def probe_on_training_rows(self) -> Predictions:
         """Its labels for the sampled training rows, each from a fit without that row's group."""
         assert self.diagnostics is not None
-        rows, labels = self.diagnostics.rows, self.diagnostics.out_of_fold.argmax(axis=1)
+        rows = self.diagnostics.rows
+        labels = untuned_labels(self.diagnostics.out_of_fold, self.dataset.target)
         keys, truth = self.dataset.rows.keys[rows], self.dataset.truth[rows]
         return Predictions(keys, np.zeros_like(rows), truth, Output(labels, None, False))

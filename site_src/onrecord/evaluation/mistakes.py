@@ -5,7 +5,7 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.evaluation.evidence import Evidence
 from onrecord.results import Example
-from onrecord.stats.values import NO_ANSWER
+from onrecord.stats.labelling import agree, is_answered, is_multilabel, names_of, strata
 
 SHOWN_MISTAKES = 100  # of each model but the subject, whose mistakes all go into errors.csv
 SAMPLES = 6
@@ -17,17 +17,17 @@ def examples(
 ) -> list[Example]:
     dataset, scopes = evidence.dataset, evidence.results.scopes
     ids, texts = dataset.ids[rows].to_list(), dataset.texts.columns[rows].rows()
-    labels = np.full(len(rows), NO_ANSWER) if predicted is None else predicted
-    is_answered = labels != NO_ANSWER
+    classes = dataset.target.classes
+    answered = np.zeros(len(rows), dtype=bool) if predicted is None else is_answered(predicted)
     return [
         Example(
             ids[place],
             list(texts[place]),
-            dataset.target.classes[dataset.truth[row]],
-            dataset.target.classes[labels[place]] if is_answered[place] else None,
-            None
-            if probabilities is None or not is_answered[place]
-            else float(probabilities[place]),
+            names_of(dataset.truth[row], classes),
+            names_of(predicted[place], classes)
+            if predicted is not None and answered[place]
+            else None,
+            float(probabilities[place]) if probabilities is not None and answered[place] else None,
             tuple(key for key, scope in scopes.items() if scope.members[row]),
         )
         for place, row in enumerate(rows)
@@ -40,7 +40,7 @@ def mistakes(evidence: Evidence, name: str) -> list[Example]:
         return []
     if (confidence := predictions.output.label_confidence) is None:
         confidence = np.zeros(len(predicted))
-    wrong = np.flatnonzero(predicted != predictions.truth)
+    wrong = np.flatnonzero(~agree(predicted, predictions.truth))
     wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
     wrong = wrong if name == evidence.results.subject else wrong[:SHOWN_MISTAKES]
     probabilities = confidence[wrong] if predictions.output.probabilistic else None
@@ -49,7 +49,7 @@ def mistakes(evidence: Evidence, name: str) -> list[Example]:
 
 def samples(evidence: Evidence) -> list[Example]:
     """Test rows to try in the detector, picked by hash and not by how the model does on them."""
-    truth = evidence.subject.truth
+    truth = strata(evidence.subject.truth)
     labels = np.unique(truth)[:SAMPLES]
     by_label = [evidence.split.test[truth == label][: SAMPLES // len(labels)] for label in labels]
     return examples(evidence, np.concatenate(by_label), None, None)
@@ -67,10 +67,23 @@ def is_disputed(probabilities: Floats, truth: Ints, labels: Ints) -> Mask:
     return np.asarray(is_sure & (probabilities[places, labels] < prior[labels] / 2))
 
 
+def second_opinion(probabilities: Floats, truth: Ints, labels: Ints) -> tuple[Ints, Floats]:
+    """The labels, changed where they are disputed; and how sure the dispute is."""
+    if not is_multilabel(truth):
+        disputed = is_disputed(probabilities, truth, labels)
+        return np.where(disputed, probabilities.argmax(axis=1), labels), probabilities.max(axis=1)
+    columns = zip(probabilities.T, truth.T.astype(np.intp), labels.T.astype(np.intp), strict=True)
+    disputed = np.column_stack(
+        [is_disputed(np.column_stack([1 - chance, chance]), *own) for chance, *own in columns]
+    )
+    confidence = np.max(disputed * np.maximum(probabilities, 1 - probabilities), axis=1)
+    return np.where(disputed, 1 - labels, labels), confidence
+
+
 def label_issues(evidence: Evidence) -> list[Example]:
     rows, probabilities = evidence.out_of_fold
     truth = evidence.dataset.truth[rows]
-    top, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    disputed = is_disputed(probabilities, truth, truth)
+    opinion, confidence = second_opinion(probabilities, truth, truth)
+    disputed = ~agree(opinion, truth)
     found = np.flatnonzero(disputed)[np.argsort(-confidence[disputed], kind="stable")]
-    return examples(evidence, rows[found], top[found], confidence[found])
+    return examples(evidence, rows[found], opinion[found], confidence[found])

@@ -14,6 +14,7 @@ from onrecord.evaluation.metric_figures import NamedFigures
 from onrecord.glossary import COSTS, ENCODER_OPTIONS
 from onrecord.models.model import Model
 from onrecord.results import Figure, ModelCard, Predictions, Results, figure_id
+from onrecord.stats.labelling import where_rows
 from onrecord.stats.metrics import scores_of
 from onrecord.stats.operating import capped_threshold, negatives_needed, precision_at_prevalence
 from onrecord.stats.scoring import estimate
@@ -21,7 +22,7 @@ from onrecord.stats.values import NO_ANSWER, Output
 from onrecord.study.settings import Experiments
 from onrecord.target import Rule
 from onrecord.text.texts import NO_DOMAIN
-from onrecord.wording import percent
+from onrecord.wording import percent, quoted
 
 
 def model_figures(evaluated: Evaluated) -> NamedFigures:
@@ -60,6 +61,11 @@ def pipeline_figures(card: ModelCard, model: Model, dataset: Dataset) -> NamedFi
         if pipeline.rule and (threshold := pipeline.rule.threshold) is not None:
             method = "the best on validation rows, then frozen"
             yield f"{prefix}.threshold", setting(title, "threshold", method, threshold)
+        if pipeline.rule and (thresholds := pipeline.rule.label_thresholds):
+            method = "set on validation rows, then frozen"
+            for label, threshold in zip(dataset.target.classes, thresholds, strict=True):
+                figure = setting(title, f"threshold for {quoted(label)}", method, threshold)
+                yield figure_id(prefix, "label", label, "threshold"), figure
 
 
 def setting(title: str, name: str, method: str, value: Any) -> Figure:
@@ -103,6 +109,6 @@ def prevalence_figure(results: Results, name: str, settings: Experiments) -> Fig
 
 def deferred_figure(results: Results, name: str, deferred: Mask) -> Figure:
     predictions = results.predictions[name]
-    runs = [Output(np.where(run, NO_ANSWER, 0), None, False) for run in deferred]
+    runs = [Output(where_rows(~run, predictions.truth, NO_ANSWER), None, False) for run in deferred]
     found = estimate("no_answer", results.sample(predictions), Output.of_runs(runs))
     return Figure.of(found, f"{predictions.title}: share of texts that its first model passes on")

@@ -14,7 +14,9 @@ from onrecord.models.spec import ABSENT, ModelSpec
 from onrecord.results import Predictions
 from onrecord.splits.split import Fold
 from onrecord.splits.stratified import assign_folds
+from onrecord.stats.labelling import varies
 from onrecord.stats.values import Output
+from onrecord.target import Target
 
 SAMPLE_ROWS, SAMPLE_TOKENS, SAMPLE_CELLS = 20_000, 2_000_000, 400_000  # cells are rows by classes
 OUT_OF_FOLD_TURNS = 3
@@ -28,6 +30,10 @@ def for_ranking(scores: Floats) -> Floats:
     opposed = scores.copy()
     opposed[:, present] -= scores[:, present[::-1]]
     return opposed
+
+
+def untuned_labels(scores: Floats, target: Target) -> Ints:
+    return (scores > 0).astype(np.int8) if target.is_multilabel else scores.argmax(axis=1)
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,8 @@ class Probe:
         return [score_rows(fits, task.store, rows)[0][0] for rows in asked]
 
     def predictions(self, rows: Ints, scores: Floats, fold: int = 0) -> Predictions:
-        output = Output(scores.argmax(axis=1), for_ranking(scores), False)
+        ranking = scores if self.setup.dataset.target.is_multilabel else for_ranking(scores)
+        output = Output(untuned_labels(scores, self.setup.dataset.target), ranking, False)
         return self.setup.predictions(rows, output, fold)
 
     def in_each_fold(
@@ -72,7 +79,7 @@ class Probe:
         return replace(Predictions.pooled(parts), title=title, family=family)
 
     def can_learn_from(self, rows: Ints) -> bool:
-        return len(np.unique(self.setup.task.truth[rows])) > 1
+        return varies(self.setup.task.truth[rows])
 
     def can_learn_in_each_fold(self, train: Callable[[Ints], Ints]) -> bool:
         folds = self.setup.split.folds
@@ -80,7 +87,7 @@ class Probe:
 
     def folds(self, rows: Ints, groups: Ints, count: int) -> Ints:
         dataset, seed = self.setup.dataset, self.setup.task.seed
-        return assign_folds(groups, dataset.truth[rows], dataset.content[rows], seed, count)
+        return assign_folds(groups, dataset.strata[rows], dataset.content[rows], seed, count)
 
     def out_of_fold(self, groups: Ints) -> Floats:
         """Scores for the sample, each from a model that saw nothing of that row's group."""

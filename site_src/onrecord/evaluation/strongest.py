@@ -14,8 +14,9 @@ def strongest_terms(weights_json: str, classes: list[str]) -> StrongestTerms:
     names = [name for block in pipeline["blocks"] for name in block["names"]]
     present = [classes[place] for place in pipeline["present"]]
     for place, label in enumerate(present):
-        column = pipeline["columns"][place if len(present) > 2 else 0]
-        sign = -1 if len(present) == 2 and place == 0 else 1
+        is_binary = len(pipeline["columns"]) == 1  # its weights then favour the second class
+        column = pipeline["columns"][0 if is_binary else place]
+        sign = -1 if is_binary and place == 0 and len(present) == 2 else 1
         weights = sign * pipeline["slope"] * pipeline["step"] * np.array(column["steps"])
         order = np.argsort(-weights, kind="stable")
         if len(order) > 2 * EACH_WAY:

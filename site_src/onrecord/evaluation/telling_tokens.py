@@ -6,6 +6,7 @@ from scipy.stats import hypergeom
 from onrecord.arrays import Ints, commonest_confusions
 from onrecord.evaluation.evidence import Evidence
 from onrecord.stats.curves import confusion
+from onrecord.stats.labelling import has_label
 from onrecord.text.store import document_frequency
 
 CONFUSIONS, TOKENS = 6, 10
@@ -21,8 +22,9 @@ def telling_tokens(evidence: Evidence) -> dict[tuple[str, str], list[tuple[str, 
     classes, found = evidence.dataset.target.classes, {}
     pairs = commonest_confusions(confusion(truth, predicted, len(classes)), CONFUSIONS)
     for label, given in pairs:
-        wrong = evidence.split.test[(truth == label) & (predicted == given)]
-        right = evidence.split.test[(truth == label) & (predicted == label)]
+        has, is_found = has_label(truth, label), has_label(predicted, label)
+        is_taken = has_label(predicted, given) & ~has_label(truth, given)
+        wrong, right = (evidence.split.test[has & own] for own in (is_taken & ~is_found, is_found))
         if tokens := commoner_tokens(evidence, wrong, right, FALSE_ALARMS / len(pairs)):
             found[classes[label], classes[given]] = tokens
     return found

@@ -14,6 +14,7 @@ from onrecord.models.model import Model, Pipeline, serving
 from onrecord.models.spec import ModelSpec
 from onrecord.results import Predictions
 from onrecord.splits.split import Fold
+from onrecord.stats.label_thresholds import label_thresholds
 from onrecord.stats.metrics import METRICS, point
 from onrecord.stats.operating import THRESHOLD_METRICS, best_threshold
 from onrecord.stats.values import Output
@@ -70,7 +71,7 @@ class Trainer:
         dataset, rows, subsets, notes = self.setup.dataset, fold.train, {}, []
         for domain, name in enumerate(dataset.domain_names if self.spec.per_domain else []):
             own = rows[dataset.texts.domains[rows] == domain]
-            groups, truth = dataset.groups[own], dataset.truth[own]
+            groups, truth = dataset.groups[own], dataset.strata[own]
             learnable = sum(len(np.unique(groups[truth == k])) >= 3 for k in np.unique(truth))
             # Under a time split, a domain may have ended before the validation rows begin.
             if learnable > 1 and self.validation_folds(fold, own):
@@ -100,7 +101,7 @@ class Trainer:
         final = replace(best.pipeline, fit=self.refit(rows, best.pipeline))
         if final.fit.is_guess and self.spec.features:
             # A tuned threshold could turn it into a guess at the rarer class.
-            final = replace(final, calibration=Calibration.none(final.fit.classes), rule=None)
+            final = replace(final, calibration=uncalibrated(final.fit), rule=None)
             return Validated(final, best.rows, final.predict(task.store, best.rows))
         return best._replace(pipeline=final)
 
@@ -155,17 +156,27 @@ class Trainer:
 
     def finish(self, fitted: Fit, options: Candidate, scores: Floats, truth: Ints) -> Pipeline:
         """Calibrate and set the threshold, given the scores on validation rows."""
-        classifier, positive = fitted.classifier, self.setup.dataset.target.positive
+        classifier = fitted.classifier
         if not getattr(classifier, "gives_scores", True):
             return Pipeline(fitted, options, None, None)
         if self.spec.decides_itself and getattr(classifier, "gives_probabilities", True):
-            return Pipeline(fitted, options, Calibration.none(fitted.classes), None)
+            return Pipeline(fitted, options, uncalibrated(fitted), None)
         calibration = Calibration.fit(scores, truth)
-        if self.spec.decides_itself or positive is None:
-            return Pipeline(
-                fitted, options, calibration, None if self.spec.decides_itself else Rule()
-            )
-        metric = self.metric if self.metric in THRESHOLD_METRICS else "macro_f1"
-        probabilities = calibration.probabilities(scores)[:, positive]
-        threshold = best_threshold(metric, truth == positive, probabilities)
-        return Pipeline(fitted, options, calibration, Rule(positive, threshold))
+        if self.spec.decides_itself:
+            return Pipeline(fitted, options, calibration, None)
+        return Pipeline(fitted, options, calibration, self.rule(calibration, scores, truth))
+
+    def rule(self, calibration: Calibration, scores: Floats, truth: Ints) -> Rule:
+        target = self.setup.dataset.target
+        if target.task == "multiclass":
+            return Rule()
+        probabilities = calibration.probabilities(scores)
+        if (positive := target.positive) is None:
+            return Rule(label_thresholds=label_thresholds(self.metric, truth, probabilities))
+        metric = "accuracy" if self.metric == "micro_f1" else self.metric  # here they are equal
+        metric = metric if metric in THRESHOLD_METRICS else "macro_f1"
+        return Rule(positive, best_threshold(metric, truth == positive, probabilities[:, positive]))
+
+
+def uncalibrated(fitted: Fit) -> Calibration:
+    return Calibration.none(fitted.classes, fitted.is_multilabel)

@@ -13,6 +13,7 @@ from onrecord.models.fitting import SCORING_ROWS, Fit, Task, fit, sample
 from onrecord.models.linear import Linear
 from onrecord.models.model import Model, Pipeline
 from onrecord.models.spec import ModelSpec
+from onrecord.stats.labelling import has_label
 from onrecord.text.counts import positions
 from onrecord.text.store import FeatureStore, document_frequency
 from onrecord.text.terms import FittedTerms
@@ -64,15 +65,20 @@ def half_fits(spec: ModelSpec, pipeline: Pipeline, rows: Ints, probe: Probe) -> 
 def describe(task: Task, pipeline: Pipeline, rows: Ints, halves: list[Floats]) -> dict[str, Any]:
     fitted, linear, calibration = pipeline.fit, pipeline.fit.classifier, pipeline.calibration
     assert isinstance(linear, Linear) and calibration
-    by_class = np.zeros((len(fitted.present), len(linear.steps)), dtype=np.int32)
     blocks = [block for block in fitted.encoder.blocks if isinstance(block, FittedTerms)]
-    for place, label in enumerate(fitted.present if blocks else []):
-        members = rows[task.truth[rows] == label]
-        for batch in np.array_split(members, len(members) // SCORING_ROWS + 1):
+
+    def holding(members: Ints) -> Ints:
+        """How many of these rows hold each term."""
+        total = np.zeros(len(linear.steps), dtype=np.int32)
+        for batch in np.array_split(members, len(members) // SCORING_ROWS + 1) if blocks else []:
             found = np.hstack([document_frequency(b.counts(task.store, batch)) for b in blocks])
-            by_class[place, : len(found)] += found
+            total[: len(found)] += found
+        return total
+
+    by_class = np.array([holding(rows[has_label(task.truth, n)[rows]]) for n in fitted.present])
     agreeing = sum((np.sign(half) == np.sign(linear.steps) for half in halves), linear.steps * 0)
-    columns, is_binary = [], len(by_class) <= 2
+    everywhere = holding(rows) if fitted.is_multilabel else by_class.sum(axis=0)
+    columns, is_binary = [], linear.steps.shape[1] == 1
     for column, steps in enumerate(linear.steps.T):
         kept = np.arange(len(steps)) if is_binary else np.flatnonzero(steps)
         columns.append(
@@ -87,12 +93,13 @@ def describe(task: Task, pipeline: Pipeline, rows: Ints, halves: list[Floats]) -
         "blocks": [block.export(task.store) for block in fitted.encoder.blocks],
         "present": fitted.present.tolist(),
         "columns": columns,
-        "documentFrequency": by_class.sum(axis=0).tolist(),
+        "documentFrequency": everywhere.tolist(),
         "step": linear.step,
         "bias": linear.bias.tolist(),
         "slope": calibration.slope,
         "offsets": calibration.offsets.tolist(),
         "threshold": pipeline.rule.threshold if pipeline.rule else None,
+        "labelThresholds": pipeline.rule.label_thresholds if pipeline.rule else None,
         "usualKnownShare": known_share(blocks, task.store, rows[:2000]),
     }
 

@@ -78,6 +78,7 @@ def restored_rows(stored: Document) -> SplitRows:
 def stored_results(results: Results, differences: Verdicts) -> Document:
     """`differences` are those that records cite, by the ids of their two figures."""
     return {
+        "rows": results.data.rows,
         "labels": list(results.data.labels.items()),
         "fingerprint": results.data.fingerprint,
         "target": asdict(results.target),
@@ -107,7 +108,7 @@ def stored_results(results: Results, differences: Verdicts) -> Document:
 
 def restored_results(stored: Document, split_rows: SplitRows) -> tuple[Results, Verdicts]:
     target = Target(**stored["target"])
-    data = DataCard(dict(stored["labels"]), {}, [], stored["fingerprint"], {}, True)
+    data = DataCard(stored["rows"], dict(stored["labels"]), {}, [], stored["fingerprint"], {}, True)
     results = Results(
         data=data,
         target=target,

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_expit, log_softmax, logit, softmax
 
 from onrecord.arrays import Floats, Ints
 from onrecord.models.spec import ABSENT
+from onrecord.stats.labelling import is_multilabel, label_counts
 
 LEAST_SLOPE = 1e-3  # a score that is worse than useless is flattened, never flipped
 
@@ -16,15 +17,18 @@ LEAST_SLOPE = 1e-3  # a score that is worse than useless is flattened, never fli
 class Calibration:
     slope: float
     offsets: Floats
+    is_multilabel: bool = False  # each label's probability then owes nothing to the others'
 
     @classmethod
-    def none(cls, classes: int) -> "Calibration":
-        """For scores that are log-probabilities already."""
-        return cls(1.0, np.zeros(classes))
+    def none(cls, classes: int, is_multilabel: bool = False) -> "Calibration":
+        """For scores that are log-probabilities already or, of several labels, log-odds."""
+        return cls(1.0, np.zeros(classes), is_multilabel)
 
     @classmethod
     def fit(cls, scores: Floats, truth: Ints) -> "Calibration":
         """Platt's method when there are two classes, with his softened targets."""
+        if is_multilabel(truth):
+            return cls.fit_labels(scores, truth)
         classes = scores.shape[1]
         teachable = scores[np.arange(len(truth)), truth] > ABSENT
         scores, truth = scores[teachable], truth[teachable]
@@ -51,6 +55,33 @@ class Calibration:
         found = minimize(loss, np.eye(classes + 1)[0], jac=True, bounds=bounds).x
         return cls(float(found[0]) / spread, found[1:])
 
+    @classmethod
+    def fit_labels(cls, scores: Floats, truth: Ints) -> "Calibration":
+        """Platt's method for each label. They share the slope, which a rare one could not show."""
+        rows, counts = len(truth), label_counts(truth)
+        targets = np.where(truth == 1, (counts + 1) / (counts + 2), 1 / (rows - counts + 2))
+        means = scores.mean(axis=0)
+        spread = float((scores - means).std()) or 1.0
+        centred, prior = (scores - means) / spread, targets.mean(axis=0)
+        # In these units the loss curves about equally in every direction, so few steps are needed.
+        curvature = rows * prior * (1 - prior)
+        units = 1 / np.sqrt(np.r_[curvature.sum(), curvature])
+
+        def loss(scaled: Floats) -> tuple[float, Floats]:
+            values = scaled * units
+            logits = values[0] * centred + values[1:]
+            error = expit(logits) - targets
+            slopes = np.r_[np.vdot(error, centred), error.sum(axis=0)]
+            return float(-log_expit(-logits).sum() - np.vdot(targets, logits)), slopes * units
+
+        bounds = [(LEAST_SLOPE / units[0], None)] + [(None, None)] * len(counts)
+        start = np.r_[1, logit(prior)] / units
+        found = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x * units
+        slope = float(found[0]) / spread
+        return cls(slope, found[1:] - slope * means, True)
+
     def probabilities(self, scores: Floats) -> Floats:
+        if self.is_multilabel:
+            return np.asarray(expit(self.slope * scores + self.offsets))
         logits = np.where(scores > ABSENT, self.slope * scores + self.offsets, -np.inf)
         return np.asarray(softmax(logits, axis=1))

@@ -11,12 +11,15 @@ from onrecord.errors import InputError, listed, suggestion
 from onrecord.glossary import BASELINES, ENCODER_OPTIONS
 from onrecord.models import neural
 from onrecord.models.estimators import EstimatorOptions, estimator_spec
-from onrecord.models.presets import PRESETS
+from onrecord.models.linear import LINEAR_LEARNERS
+from onrecord.models.presets import MULTILABEL_WORDS, PRESETS
 from onrecord.models.pretrained.choice import chosen_encoder, with_encoder
+from onrecord.models.pretrained.hybrid import hybrid_svm
 from onrecord.models.spec import ModelSpec
 from onrecord.study.own_code import import_object
 from onrecord.study.settings import ModelSettings, Section
 from onrecord.study.study import Study, parse_section
+from onrecord.target import Target
 from onrecord.text.encoder import Block
 from onrecord.text.sequences import Sequences
 from onrecord.text.terms import Terms
@@ -67,7 +70,7 @@ def default_models(dataset: Dataset, train: Ints) -> list[str]:
     if dataset.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
     stems = ["char_nbsvm"] if size <= SMALL_TOKENS and classes <= MANY_CLASSES else []
-    if classes == 2 and not pairs:
+    if dataset.target.task == "binary" and not pairs:
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", "wordchar_nbsvm", *stems]
     return ["tfidf_svm", "nbsvm", "wordchar_svm", *stems, *pairs]
 
@@ -77,7 +80,7 @@ def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelS
     if not len(train):
         if trained := [name for name in named if name not in BASELINES]:
             raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")
-        return {name: PRESETS[name] for name in ("majority", "chance")}
+        return {name: preset_for(name, dataset.target) for name in ("majority", "chance")}
     given_anyway = (*BASELINES, *study.added_models)
     chosen = any(m.estimator is None and name not in given_anyway for name, m in named.items())
     defaults = [] if chosen else default_models(dataset, train)
@@ -102,7 +105,7 @@ def spec_of(
             options["vectors"] = str(study.path(options["vectors"]))
             if not study.path(given["vectors"]).is_file():
                 raise InputError(f"{where}: the vectors {options['vectors']} do not exist.")
-        spec = with_options(PRESETS[preset], options, where)
+        spec = with_options(preset_for(preset, dataset.target), options, where)
         if spec.pretrained:
             asked = {option: options.get(option) for option in ENCODER_OPTIONS}
             spec = with_encoder(spec, chosen_encoder(study, dataset, train, **asked))
@@ -124,7 +127,23 @@ def spec_of(
     )
 
 
+def preset_for(name: str, target: Target) -> ModelSpec:
+    preset = PRESETS[name]
+    if not target.is_multilabel:
+        return preset
+    if preset.learns_labels_together:
+        return replace(preset, balance="none", balances=(), **MULTILABEL_WORDS.get(name, {}))
+    return replace(preset, about=f"{preset.about} One is fitted for each label.")
+
+
 def check_available(preset: str, dataset: Dataset) -> None:
+    spec = PRESETS[preset]
+    is_linear = spec.learn in (*LINEAR_LEARNERS, hybrid_svm)
+    if dataset.target.is_multilabel and not (is_linear or spec.learns_labels_together):
+        raise InputError(
+            f"The model {preset} gives one label to a text, and these texts have several. Choose "
+            "a linear or a pretrained preset, or bring an estimator of your own."
+        )
     if PRESETS[preset].learn in (neural.sequence_cnn, neural.folded_cnn):
         neural.check_installed(preset)
     if preset == "pair_logreg" and dataset.texts.tokens.texts_per_row != 2:

@@ -14,8 +14,10 @@ from sklearn.utils.class_weight import compute_sample_weight
 from onrecord.arrays import Floats, Ints
 from onrecord.models import guessing
 from onrecord.models.linear import LINEAR_LEARNERS, mean
+from onrecord.models.one_vs_rest import one_vs_rest
 from onrecord.models.pretrained.additions import with_additions
 from onrecord.models.spec import ABSENT, Classifier, ModelSpec, TrainingSet
+from onrecord.stats.labelling import is_multilabel, strata
 from onrecord.text.encoder import Encoder
 from onrecord.text.sequences import FittedSequences, Sequences
 from onrecord.text.store import FeatureStore
@@ -45,6 +47,7 @@ class Fit:
     shards: int
     converged: bool
     seconds: float
+    is_multilabel: bool = False
 
     @property
     def epochs(self) -> int | None:
@@ -62,9 +65,11 @@ class Fit:
     def score(self, inputs: Any) -> tuple[Floats, Ints]:
         """A score for every class, and the label that the classifier itself would give."""
         found = self.classifier.scores(inputs)
+        own_rule = getattr(self.classifier, "labels", None)
+        if self.is_multilabel:
+            return found, own_rule(inputs) if own_rule else (found > 0).astype(np.int8)
         scores = np.full((len(found), self.classes), ABSENT)
         scores[:, self.present] = found
-        own_rule = getattr(self.classifier, "labels", None)
         return scores, self.present[own_rule(inputs) if own_rule else found.argmax(axis=1)]
 
 
@@ -87,8 +92,9 @@ def fit(
     """One fit for each candidate set of options, all on the same features."""
     started = time.perf_counter()
     rows = sample(rows, task.truth, model.max_rows)
-    present, truth = np.unique(task.truth[rows], return_inverse=True)
-    encoder = Encoder.fit(model.features, task.store, rows, truth)
+    several = is_multilabel(task.truth)
+    present = np.arange(len(task.classes)) if several else np.unique(task.truth[rows])
+    encoder = Encoder.fit(model.features, task.store, rows, task.truth[rows])
     by_shard = []
     for shard in shards(task, model, rows):
         training = prepare(task, encoder, shard, present, stop_rows)
@@ -109,6 +115,7 @@ def fit(
             len(timed_fits),
             all(timed.converged for timed in timed_fits),
             preparing + sum(timed.seconds for timed in timed_fits),
+            several,
         )
         for timed_fits in zip(*by_shard, strict=True)
     ]
@@ -119,15 +126,22 @@ def shards(task: Task, model: ModelSpec, rows: Ints) -> list[Ints]:
     count = math.ceil(task.store.texts.tokens.lengths[rows].sum() / SHARD_TOKENS)
     if count < 2 or model.learn not in LINEAR_LEARNERS or not isinstance(model.features[0], Terms):
         return [rows]
-    by_class = [rows[task.truth[rows] == label] for label in np.unique(task.truth[rows])]
-    parts = ([own[turn % len(own) :: count] for own in by_class] for turn in range(count))
+    classes = by_class(rows, task.truth)
+    parts = ([own[turn % len(own) :: count] for own in classes] for turn in range(count))
     return [np.sort(np.concatenate(part)) for part in parts]
+
+
+def by_class(rows: Ints, truth: Ints) -> list[Ints]:
+    classes = strata(truth[rows])
+    return [rows[classes == label] for label in np.unique(classes)]
 
 
 def prepare(
     task: Task, encoder: Encoder, rows: Ints, present: Ints, stop_rows: Ints | None
 ) -> TrainingSet:
     def encoded(rows: Ints) -> tuple[Any, Ints]:
+        if is_multilabel(task.truth):
+            return encoder.transform(task.store, rows), task.truth[rows]
         rows = rows[np.isin(task.truth[rows], present)]
         return encoder.transform(task.store, rows), np.searchsorted(present, task.truth[rows])
 
@@ -154,13 +168,21 @@ def learn(model: ModelSpec, training: TrainingSet, options: Mapping[str, Any]) -
     reads_sequences = any(isinstance(block, Sequences) for block in model.features)
     width = len(training.words) if reads_sequences else training.inputs.shape[1]
     lacks_features = model.features and width == 0
+
+    def learnt(rows: TrainingSet) -> Classifier:
+        return model.learn(rebalanced(rows, model.balance), **{**model.options, **options})
+
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        classifier = (
-            guessing.commonest(training)
-            if lacks_features or len(training.labels) < 2
-            else model.learn(rebalanced(training, model.balance), **{**model.options, **options})
-        )
+        classifier: Classifier
+        if lacks_features or len(training.labels) < 2:
+            classifier = guessing.commonest(training)
+        elif not is_multilabel(training.truth):
+            classifier = learnt(training)
+        elif model.learns_labels_together:
+            classifier = model.learn(training, **{**model.options, **options})
+        else:
+            classifier = one_vs_rest(learnt, training)
     converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
     return TimedFit(classifier, converged, time.perf_counter() - started)
 
@@ -169,8 +191,7 @@ def sample(rows: Ints, truth: Ints, most: int | None) -> Ints:
     """About `most` rows at the same class mix. Rows come in hash order, so the first are random."""
     if most is None or len(rows) <= most:
         return rows
-    by_class = [rows[truth[rows] == label] for label in np.unique(truth[rows])]
-    kept = [members[: max(5, round(len(members) * most / len(rows)))] for members in by_class]
+    kept = [own[: max(5, round(len(own) * most / len(rows)))] for own in by_class(rows, truth)]
     return np.sort(np.concatenate(kept))
 
 
@@ -179,7 +200,9 @@ def oversampled(truth: Ints, seed: int) -> Ints:
     from imblearn.over_sampling import RandomOverSampler
 
     places = np.arange(len(truth))[:, None]
-    return np.asarray(RandomOverSampler(random_state=seed).fit_resample(places, truth)[0][:, 0])
+    return np.asarray(
+        RandomOverSampler(random_state=seed).fit_resample(places, strata(truth))[0][:, 0]
+    )
 
 
 def rebalanced(training: TrainingSet, balance: str) -> TrainingSet:

@@ -1,5 +1,7 @@
 """The named models. To add one, add a ModelSpec here."""
 
+from typing import Any
+
 from onrecord.models import guessing, linear, neural, nonlinear
 from onrecord.models.pretrained.fine_tuned import fine_tune
 from onrecord.models.pretrained.hybrid import hybrid_svm
@@ -25,6 +27,7 @@ PRESETS = {
         (),
         guessing.commonest,
         balances=(),
+        learns_labels_together=True,
         decides_itself=True,
     ),
     "chance": ModelSpec(
@@ -33,6 +36,7 @@ PRESETS = {
         (),
         guessing.at_random,
         balances=(),
+        learns_labels_together=True,
         decides_itself=True,
     ),
     "length": ModelSpec(
@@ -241,9 +245,15 @@ PRESETS = {
         fine_tune,
         {"epochs": 8, "learning_rate": 1e-4},
         balances=("weights", "none"),
+        learns_labels_together=True,
         stops_early=True,
         cost=12,
     ),
+}
+
+MULTILABEL_WORDS: dict[str, dict[str, Any]] = {
+    "majority": {"title": "Commonest labels", "about": "Always gives the commonest set of labels."},
+    "chance": {"about": "Gives each label at random, as often as it occurs."},
 }
 
 # The one fixed, untuned model behind every diagnostic.

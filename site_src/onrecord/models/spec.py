@@ -13,7 +13,10 @@ ABSENT = -1e6  # the score of a class that the training rows lacked
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """What a classifier learns from. `truth` numbers the classes present from 0, without gaps."""
+    """What a classifier learns from. `truth` numbers the classes present from 0, without gaps.
+
+    With several labels to a row, it has a column for every label, present or not.
+    """
 
     inputs: Any
     truth: Ints
@@ -31,7 +34,7 @@ class Classifier(Protocol):
     def parameters(self) -> int | None: ...
 
     def scores(self, inputs: Any) -> Floats:
-        """[rows, classes present], on a scale like that of log-odds."""
+        """[rows, classes present or labels], on a scale like that of log-odds."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class ModelSpec:
     balances: tuple[str, ...] = ("weights", "oversample", "smote", "none")
     per_domain: bool = False
     max_rows: int | None = None  # it cannot scale, so it trains on a sample
+    learns_labels_together: bool = False  # otherwise several labels are learnt one at a time
     stops_early: bool = False  # validation rows choose how many epochs it trains for
     decides_itself: bool = False  # its own labels and probabilities stand, uncalibrated
     fitted_here: bool = True  # if not, it came with something learnt from rows we cannot see

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from onrecord.models.calibration import Calibration
 from onrecord.models.spec import Classifier, TrainingSet
+from onrecord.stats.labelling import is_multilabel
 
 C = TypeVar("C", bound=Classifier)
 
@@ -29,7 +30,11 @@ def best_epoch(train_epoch: Callable[[int], C], training: TrainingSet, epochs: i
     best, lowest, waited = None, np.inf, 0
     for network in networks:
         scores = network.scores(inputs)
-        chances = Calibration.fit(scores, truth).probabilities(scores)[np.arange(len(truth)), truth]
+        chances = Calibration.fit(scores, truth).probabilities(scores)
+        if is_multilabel(truth):
+            chances = np.where(truth == 1, chances, 1 - chances)
+        else:
+            chances = chances[np.arange(len(truth)), truth]
         loss = -np.log(chances.clip(1e-12)).mean() if len(truth) else 0.0
         waited = 0 if loss < lowest * (1 - LEAST_GAIN) else waited + 1
         if best is None or loss < lowest:

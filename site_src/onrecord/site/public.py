@@ -24,7 +24,7 @@ def results_json(figures: Figures) -> str:
     document = {
         "format": FORMAT,
         "data": {
-            "rows": sum(results.data.labels.values()),
+            "rows": results.data.rows,
             "task": results.target.task,
             "labels": results.data.labels,
             "positive": results.target.positive_label,

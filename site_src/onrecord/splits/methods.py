@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from onrecord.data.dataset import Dataset
 from onrecord.data.loading import Loader
-from onrecord.errors import InputError, suggestion
+from onrecord.errors import InputError, listed, suggestion
 from onrecord.splits.folds import folds
 from onrecord.splits.frozen import FrozenSplit
 from onrecord.splits.holdout import holdout, predicted_test, supplied_test
 from onrecord.splits.split import Split
 from onrecord.splits.time import by_time
+from onrecord.stats.labelling import labels_present, names_of, varies
 from onrecord.study.study import Study
 from onrecord.wording import counted
 
@@ -61,14 +60,15 @@ def load_and_split(study: Study) -> tuple[Dataset, Split]:
             )
         split.notes.extend(notes)
         refuse_empty_sides(split)
-        classes, trained = dataset.target.classes, set(dataset.truth[split.train].tolist())
+        classes, trained = dataset.target.classes, set(labels_present(dataset.truth[split.train]))
         untrained = [label for place, label in enumerate(classes) if place not in trained]
         if not trained or not untrained:
             break
         loader.set_aside_untrained(untrained)
-    if len(tested := np.unique(dataset.truth[split.test])) == 1:
+    if not varies(tested := dataset.truth[split.test]):
+        only = listed(names_of(tested[0], classes)) or "rows with no label"
         raise InputError(
-            f"The test set ({split.origin}) holds only {classes[tested[0]]!r}, so it cannot show "
+            f"The test set ({split.origin}) holds only {only}, so it cannot show "
             "that a model tells classes apart. Give it rows of another class."
         )
     if dropped := int(dataset.mask(*(fold.dropped for fold in split.folds)).sum()):

@@ -12,6 +12,7 @@ from onrecord.splits.frozen import FrozenSplit
 from onrecord.splits.holdout import supplied_test
 from onrecord.splits.split import Fold, Split, stratified
 from onrecord.splits.stratified import FOLDS
+from onrecord.stats.labelling import strata
 from onrecord.study.study import SPLIT_FILE, Study
 from onrecord.wording import percent, quoted
 
@@ -104,5 +105,5 @@ def expanding_windows(dataset: Dataset, times: Instants, rows: Ints, count: int)
 
 
 def has_two_classes(truth: Ints) -> bool:
-    outside_commonest = len(truth) - np.bincount(truth, minlength=1).max()
+    outside_commonest = len(truth) - np.bincount(strata(truth), minlength=1).max()
     return bool(outside_commonest >= MIN_CLASS_GROUPS)

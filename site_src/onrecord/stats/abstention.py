@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import betainc
 
 from onrecord.arrays import Ints, Mask
+from onrecord.stats.labelling import agree, where_rows
 from onrecord.stats.values import NO_ANSWER, Output, Sample
 
 RISK = 0.05  # of a threshold whose true accuracy is under the target
@@ -23,7 +24,7 @@ def abstaining(output: Output, threshold: float | None) -> Ints:
     confidence = output.label_confidence
     assert confidence is not None and output.predicted is not None
     least = np.inf if threshold is None else threshold
-    return np.where(confidence >= least, output.predicted, NO_ANSWER)
+    return where_rows(confidence >= least, output.predicted, NO_ANSWER)
 
 
 def rows_needed(target: float, risk: float = RISK) -> int:
@@ -40,8 +41,8 @@ def confident_threshold(sample: Sample, output: Output, target: float) -> float 
     start hands its part on.
     """
     confidence = output.label_confidence
-    assert confidence is not None
-    is_right = np.asarray(output.predicted == sample.truth)
+    assert confidence is not None and output.predicted is not None
+    is_right = agree(output.predicted, sample.truth)
     descending = np.sort(confidence[np.isfinite(confidence)])[::-1]
     if not (rows := len(descending)):
         return None

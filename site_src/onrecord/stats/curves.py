@@ -3,6 +3,7 @@
 import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
+from onrecord.stats.labelling import is_multilabel
 from onrecord.stats.values import NO_ANSWER
 
 POINTS = 200
@@ -37,11 +38,22 @@ def reliability(happened: Mask, probability: Floats) -> tuple[Floats, Floats, In
 def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
     """Counts, with a row for each true class and a column for each predicted one.
 
-    Rows with no answer are in no column.
+    Rows with no answer are in no column. Of several labels, one is taken for another in a row that
+    misses the first and is wrongly given the second.
     """
+    if is_multilabel(truth):
+        has, given = truth == 1, predicted == 1
+        return together(has & ~given, given & ~has) + np.diag(np.sum(has & given, axis=0))
     cells = truth.astype(np.intp) * classes + predicted.astype(np.intp)
     counts = np.bincount(cells[predicted != NO_ANSWER], minlength=classes**2)
     return counts.reshape(classes, classes)
+
+
+def together(one: Mask, other: Mask) -> Ints:
+    """For each column of one and each of the other, the rows that have both."""
+    from scipy import sparse  # slow to import
+
+    return np.asarray((sparse.csr_array(one, dtype=np.int64).T @ sparse.csr_array(other)).toarray())
 
 
 def accuracy_by_share(is_right: Mask, confidence: Floats) -> tuple[Floats, Floats]:

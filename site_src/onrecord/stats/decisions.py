@@ -4,23 +4,24 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints
 from onrecord.stats.influence import Measured, Undefined, mean_over, typical_step
+from onrecord.stats.labelling import agree, is_answered, is_multilabel
 from onrecord.stats.values import NO_ANSWER
 
 
 def accuracy(truth: Ints, predicted: Ints) -> Measured:
-    return mean_over(np.ones(len(truth), dtype=bool), truth == predicted)
+    return mean_over(np.ones(len(truth), dtype=bool), agree(truth, predicted))
 
 
 def no_answer(truth: Ints, predicted: Ints) -> Measured:
-    return mean_over(np.ones(len(truth), dtype=bool), predicted == NO_ANSWER)
+    return mean_over(np.ones(len(truth), dtype=bool), ~is_answered(predicted))
 
 
 def answered(truth: Ints, predicted: Ints) -> Measured:
-    return mean_over(np.ones(len(truth), dtype=bool), predicted != NO_ANSWER)
+    return mean_over(np.ones(len(truth), dtype=bool), is_answered(predicted))
 
 
 def accuracy_when_answered(truth: Ints, predicted: Ints) -> Measured:
-    return mean_over(predicted != NO_ANSWER, truth == predicted, "no row is answered")
+    return mean_over(is_answered(predicted), agree(truth, predicted), "no row is answered")
 
 
 def precision(truth: Ints, predicted: Ints, label: int) -> Measured:
@@ -45,6 +46,48 @@ def f1(truth: Ints, predicted: Ints, label: int) -> Measured:
     value = float(2 * np.count_nonzero(hits) / total)
     shares = mentions / total
     return Measured(value, (hits - value) * shares, shares, step=float(2 / total))
+
+
+def micro_f1(truth: Ints, predicted: Ints) -> Measured:
+    if is_multilabel(truth):
+        hits = np.sum((truth == 1) & (predicted == 1), axis=1)
+        mentions = np.sum(truth == 1, axis=1) + np.sum(predicted == 1, axis=1)
+    else:
+        hits, mentions = truth == predicted, 1 + is_answered(predicted)
+    if not (total := float(mentions.sum())):
+        raise Undefined("no row has a label, or is given one")
+    value, shares = 2 * float(hits.sum()) / total, mentions / total
+    step = float(mentions @ shares) / total  # a row that goes wrong takes its labels with it
+    return Measured(value, (2 * hits - value * mentions) / total, shares, step)
+
+
+def macro_f1_of_labels(truth: Ints, predicted: Ints) -> Measured:
+    """Over several labels. Rare ones bend F1 too much for a derivative, so rows are left out."""
+    rows, labels = truth.shape
+    is_hit, is_error = (truth == 1) & (predicted == 1), (truth == 1) != (predicted == 1)
+    hits, errors = is_hit.sum(axis=0), is_error.sum(axis=0)
+    if not (is_tested := np.any(truth == 1, axis=0)).any():
+        raise Undefined("no row has a label")
+
+    def scores(hits: Ints, errors: Ints) -> Floats:
+        return np.asarray(2 * hits / np.maximum(2 * hits + errors, 1))
+
+    def by_row(for_hit: Floats, for_error: Floats) -> Floats:
+        totals = np.zeros(rows)
+        for cells, amounts in ((is_hit, for_hit), (is_error, for_error)):
+            row, label = np.nonzero(cells)
+            totals += np.bincount(row, amounts[label], rows)
+        return totals
+
+    each, mentions = scores(hits, errors), 2 * hits + errors
+    without = scores((hits - 1).clip(0), errors), scores(hits, (errors - 1).clip(0))
+    influence = by_row(each - without[0], each - without[1]) / labels
+    share = 1 / (np.count_nonzero(mentions) * mentions.clip(1))
+    value = float(each.mean())
+    # A label that no row here happens to have scores 0, however good the model.
+    bias = value - float(each[is_tested].mean()) - float(influence.sum())
+    step = typical_step(2 / (labels * mentions[mentions > 0]))
+    return Measured(value, influence - influence.mean(), by_row(2 * share, share), step, bias=bias)
 
 
 def balanced_accuracy(truth: Ints, predicted: Ints) -> Measured:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from onrecord.arrays import Floats, Ints
+from onrecord.stats.labelling import strata
 from onrecord.stats.values import Sample
 
 # Folds share training rows, so their errors go together more than their own spread shows.
@@ -31,9 +32,9 @@ class Grouping:
     """Which rows of a sample belong together."""
 
     def __init__(self, sample: Sample) -> None:
-        self._truth = sample.truth
+        self._truth = strata(sample.truth)
         self._group = _first_alike(sample.groups)
-        self._group_and_class = _first_alike(self._group * sample.classes + sample.truth)
+        self._group_and_class = _first_alike(self._group * (sample.classes + 1) + self._truth)
         self.independent = np.array_equal(self._group, np.arange(len(self._group)))
         self.inflation = FOLDS_INFLATION if sample.cross_validated else 1.0
 

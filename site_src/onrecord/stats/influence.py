@@ -1,6 +1,6 @@
 """A metric together with how each row moves it: all that an interval needs to know."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,15 +44,28 @@ def mean_over(rows: Mask, outcome: Floats | Mask, reason: str = "no rows") -> Me
     return Measured(value, (outcome - value) * shares, shares, step=1 / count)
 
 
-def macro_average(parts: Sequence[Measured]) -> Measured:
+def macro_average(parts: Iterable[Measured]) -> Measured:
+    """It keeps one part at a time, as there may be hundreds."""
+    total, values, steps, leaps, biases = None, [], [], [], []
+    for part in parts:
+        rows = np.array([part.influence, part.shares])
+        total = rows if total is None else total + rows
+        values.append(part.value)
+        steps.append(part.step)
+        leaps.append(max(part.leap, part.step))
+        biases.append(part.bias)
+    if total is None:
+        raise Undefined("no label has rows both with and without it")
     return Measured(
-        float(np.mean([part.value for part in parts])),
-        np.mean([part.influence for part in parts], axis=0),
-        np.mean([part.shares for part in parts], axis=0),
-        step=typical_step(np.array([part.step for part in parts]) / len(parts)),
-        leap=typical_step(np.array([max(part.leap, part.step) for part in parts]) / len(parts)),
+        float(np.mean(values)),
+        influence=total[0] / len(values),
+        shares=total[1] / len(values),
+        step=typical_step(np.array(steps) / len(values)),
+        leap=typical_step(np.array(leaps) / len(values)),
         by_class=True,
-        bias=float(np.mean([part.bias for part in parts])),
+        bias=float(np.mean(biases)),
+        floor=part.floor,
+        span=part.span,
     )
 
 

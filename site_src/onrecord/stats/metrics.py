@@ -1,7 +1,7 @@
 """Every metric: its name, its meaning and how it is measured. To add one, add a line."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +10,7 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats import decisions, ranking
 from onrecord.stats.influence import Measured, Undefined, macro_average, mean_of_runs, mean_over
+from onrecord.stats.labelling import is_multilabel, label_counts
 from onrecord.stats.values import Output, Sample
 
 Measure = Callable[..., Measured]  # takes a Sample, an Output and, if it is per label, the label
@@ -27,6 +28,9 @@ class Metric:
     is_class_mean: bool = False
     is_about_answering: bool = False  # says nothing of a model that labels every row
     ranks_within_folds: bool = False
+    # With several labels to a row, where `measure` and `meaning` will not do.
+    measure_multilabel: Measure | None = None
+    meaning_multilabel: str = ""
 
     @property
     def can_lead(self) -> bool:
@@ -50,11 +54,33 @@ def one_against_rest(function: Measure, sample: Sample, output: Output) -> Measu
     if sample.classes == 2:
         return function(*binary_scores(sample, output))
     scores, present = scores_of(output), np.unique(sample.truth)
-    return macro_average([function(sample.truth == k, scores[:, k]) for k in present])
+    return macro_average(function(sample.truth == k, scores[:, k]) for k in present)
+
+
+def mean_over_labels(function: Measure, sample: Sample, output: Output) -> Measured:
+    """Each label as a question of yes or no, of those that some rows have and some lack."""
+    counts = label_counts(sample.truth)
+    labels = np.flatnonzero((counts > 0) & (counts < len(sample.truth))).tolist()
+
+    def measured() -> Iterator[Measured]:
+        reasons = []
+        for label in labels:
+            try:
+                yield function(sample.of_label(label), output.of_label(label))
+            except Undefined as reason:
+                reasons.append(reason)
+        if reasons and len(reasons) == len(labels):
+            raise reasons[0]
+
+    return replace(macro_average(measured()), by_class=False)
 
 
 def auc(sample: Sample, output: Output) -> Measured:
     return one_against_rest(partial(ranking.auc, folds=sample.folds), sample, output)
+
+
+def average_precision(sample: Sample, output: Output) -> Measured:
+    return one_against_rest(ranking.average_precision, sample, output)
 
 
 def mcc(sample: Sample, output: Output) -> Measured:
@@ -65,6 +91,9 @@ def brier(sample: Sample, output: Output) -> Measured:
     scores = scores_of(output)
     if not output.probabilistic:
         raise Undefined("the scores are not probabilities")
+    if is_multilabel(sample.truth):
+        losses = np.square(scores - sample.truth).mean(axis=1)
+        return mean_over(np.ones(len(losses), dtype=bool), losses)
     squared = np.square(scores - np.eye(sample.classes)[sample.truth])
     is_binary = sample.classes == 2
     losses = squared[:, positive_of(sample)] if is_binary else squared.sum(axis=1)
@@ -86,12 +115,18 @@ METRICS = {
         "The share of texts given the right label.",
         of_labels(decisions.accuracy),
         is_proportion=True,
+        meaning_multilabel="Exact match: the share of texts given all their labels and no others.",
     ),
     "balanced_accuracy": Metric(
         "balanced accuracy",
         "The share of each class's texts labelled rightly, averaged by class.",
         of_labels(decisions.balanced_accuracy),
         is_class_mean=True,
+        measure_multilabel=partial(mean_over_labels, of_labels(decisions.balanced_accuracy)),
+        meaning_multilabel=(
+            "For each label, the mean of the shares judged rightly among texts with it and "
+            "without it, averaged by label: 0.5 is chance."
+        ),
     ),
     "macro_f1": Metric(
         "macro-F1",
@@ -99,11 +134,27 @@ METRICS = {
         "as a common one.",
         of_labels(decisions.macro_f1),
         is_class_mean=True,
+        measure_multilabel=of_labels(decisions.macro_f1_of_labels),
+        meaning_multilabel=(
+            "A score from 0 to 1 that counts missed labels and wrong ones, and weighs a rare label "
+            "as much as a common one."
+        ),
+    ),
+    "micro_f1": Metric(
+        "micro-F1",
+        "A score from 0 to 1 that counts missed labels and wrong ones all together, so common "
+        "labels weigh most. With one label to a text, it equals accuracy.",
+        of_labels(decisions.micro_f1),
     ),
     "mcc": Metric(
         "MCC",
         "Correlation between predicted and true labels: 0 is chance, 1 is perfect.",
         mcc,
+        measure_multilabel=partial(mean_over_labels, mcc),
+        meaning_multilabel=(
+            "Correlation between having a label and being given it, averaged by label: 0 is "
+            "chance, 1 is perfect."
+        ),
     ),
     "auc": Metric(
         "AUC",
@@ -111,13 +162,15 @@ METRICS = {
         "perfect.",
         auc,
         is_class_mean=True,
+        measure_multilabel=partial(mean_over_labels, auc),
         ranks_within_folds=True,
     ),
     "average_precision": Metric(
         "average precision",
         "Precision averaged over every level of recall. Chance equals the share of the class.",
-        partial(one_against_rest, ranking.average_precision),
+        average_precision,
         is_class_mean=True,
+        measure_multilabel=partial(mean_over_labels, average_precision),
     ),
     "brier": Metric(
         "Brier score",
@@ -190,17 +243,22 @@ METRICS = {
 
 def measure(metric: str, sample: Sample, output: Output, label: int | None = None) -> Measured:
     """The metric taken apart by row. Raises `Undefined` where it has no value."""
+    if is_multilabel(sample.truth) and label is not None:
+        own = 1 if METRICS[metric].per_label else None
+        return measure(metric, sample.of_label(label), output.of_label(label), own)
     if metric not in METRICS or METRICS[metric].per_label == (label is None):
         raise ValueError(f"there is no metric {metric!r} with label {label!r}")
     if len(sample.truth) == 0:
         raise Undefined("no rows")
     if METRICS[metric].binary_only:
         positive_of(sample)
-    labels = [] if label is None else [label]
+    labels, function = [] if label is None else [label], METRICS[metric].measure
+    if is_multilabel(sample.truth):
+        function = METRICS[metric].measure_multilabel or function
     measured, reasons = [], []
     for run in output.runs:  # a run that never gives a label has no precision for it to average
         try:
-            measured.append(METRICS[metric].measure(sample, run, *labels))
+            measured.append(function(sample, run, *labels))
         except Undefined as reason:
             reasons.append(reason)
     if not measured:

@@ -8,7 +8,8 @@ from onrecord.stats import low_fpr
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import Measured, Undefined
 from onrecord.stats.intervals import interval, paired
-from onrecord.stats.metrics import METRICS, binary_scores, measure
+from onrecord.stats.labelling import agree, is_multilabel, labels_present
+from onrecord.stats.metrics import METRICS, binary_scores, labels_of, measure
 from onrecord.stats.proportions import paired_proportions
 from onrecord.stats.values import Difference, Estimate, Output, Sample
 
@@ -18,9 +19,11 @@ def estimates(sample: Sample, output: Output) -> dict[tuple[str, int | None], Es
     usual = [name for name, metric in METRICS.items() if not metric.is_about_answering]
     overall = [name for name in usual if not METRICS[name].per_label]
     per_label = [name for name in usual if METRICS[name].per_label]
+    is_binary = sample.positive is not None
     keys: list[tuple[str, int | None]] = [
-        (name, None) for name in overall if sample.classes == 2 or not METRICS[name].binary_only
+        (name, None) for name in overall if is_binary or not METRICS[name].binary_only
     ]
+    per_label += ["average_precision"] if is_multilabel(sample.truth) else []
     keys += [(name, label) for label in range(sample.classes) for name in per_label]
     scorer = Scorer(sample)
     return {(metric, label): scorer.estimate(metric, output, label) for metric, label in keys}
@@ -84,7 +87,7 @@ class Scorer:
             return Difference.undefined(str(reason), n)
         is_one_trial = not (self.sample.cross_validated or a.other_runs or b.other_runs)
         if metric == "accuracy" and self._grouping.independent and is_one_trial:
-            a_right, b_right = a.predicted == truth, b.predicted == truth
+            a_right, b_right = (agree(labels_of(one), truth) for one in (a, b))
             only_a, only_b = int(np.sum(a_right > b_right)), int(np.sum(b_right > a_right))
             return paired_proportions(only_a, only_b, n)
         found = paired(first, second, self._grouping)
@@ -101,8 +104,9 @@ class Scorer:
         if not METRICS[metric].is_class_mean:
             return ""
         classes = self.sample.classes
-        absent = classes - np.count_nonzero(np.bincount(self.sample.truth))
-        return f"; these rows lack {absent} of the {classes} classes" if absent else ""
+        absent = classes - len(labels_present(self.sample.truth))
+        noun = "labels" if is_multilabel(self.sample.truth) else "classes"
+        return f"; these rows lack {absent} of the {classes} {noun}" if absent else ""
 
     def _measure(self, metric: str, output: Output, label: int | None) -> Measured:
         """Remembers the last answer, as one model is usually set against several in turn."""

@@ -20,7 +20,7 @@ NO_ANSWER = -1  # in place of a predicted label; it is never right
 class Sample:
     """Labelled rows. Rows of one group may be related; groups are independent of each other."""
 
-    truth: Ints
+    truth: Ints  # `labelling` describes its two forms
     groups: Ints
     classes: int
     positive: int | None  # Set when there are two classes.
@@ -31,6 +31,10 @@ class Sample:
     def cross_validated(self) -> bool:
         """Whether the rows that test one model also trained the others."""
         return self.folds is not None
+
+    def of_label(self, label: int) -> "Sample":
+        """Of several labels, one as a question of yes or no."""
+        return replace(self, truth=self.truth[:, label].astype(np.intp), classes=2, positive=1)
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,24 @@ class Output:
         """Its probability for each label that it gave, unless it states a confidence."""
         labels, confidence = self.predicted, self.confidence
         if labels is not None and confidence is None and self.scores is not None:
-            confidence = self.scores[np.arange(len(labels)), labels]
+            if labels.ndim == 1:
+                confidence = self.scores[np.arange(len(labels)), labels]
+            elif self.probabilistic:  # that every one of its decisions is right
+                confidence = np.where(labels == 1, self.scores, 1 - self.scores).prod(axis=1)
         if labels is None or confidence is None:
             return None
-        return np.where(labels == NO_ANSWER, -np.inf, confidence.astype(np.float64))
+        first = labels if labels.ndim == 1 else labels[:, 0]
+        return np.where(first == NO_ANSWER, -np.inf, confidence.astype(np.float64))
+
+    def of_label(self, label: int) -> "Output":
+        """Of several labels, one as a question of yes or no."""
+        predicted = None if self.predicted is None else self.predicted[:, label].astype(np.intp)
+        scores = None
+        if self.scores is not None:
+            own = self.scores[:, label]
+            scores = np.column_stack([1 - own if self.probabilistic else -own, own])
+        other_runs = tuple(run.of_label(label) for run in self.other_runs)
+        return Output(predicted, scores, self.probabilistic, None, other_runs)
 
     def __getitem__(self, places: Ints | Mask) -> "Output":
         def taken(array: Any) -> Any:

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from onrecord.arrays import Floats, Ints, Keys
+from onrecord.stats.labelling import has_label, labels_present
 from onrecord.text.counts import positions
 from onrecord.text.store import FeatureStore, document_frequency
 
@@ -93,9 +94,8 @@ class FittedTerms:
 def chi_square(matrix: sparse.csr_array, frequency: Ints, truth: Ints) -> Floats:
     """Of each term's presence against the class, given how many rows hold it."""
     statistic = np.zeros(matrix.shape[1])
-    for label, size in zip(*np.unique(truth, return_counts=True), strict=True):
-        expected = frequency.clip(1) * size / len(truth)
-        statistic += (
-            document_frequency(matrix[np.flatnonzero(truth == label)]) - expected
-        ) ** 2 / expected
+    for label in labels_present(truth):
+        rows = np.flatnonzero(has_label(truth, label))
+        expected = frequency.clip(1) * len(rows) / len(truth)
+        statistic += (document_frequency(matrix[rows]) - expected) ** 2 / expected
     return statistic

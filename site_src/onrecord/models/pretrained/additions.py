@@ -7,6 +7,7 @@ from scipy import sparse
 
 from onrecord.arrays import Floats, Ints
 from onrecord.models.spec import TrainingSet
+from onrecord.stats.labelling import is_multilabel
 from onrecord.text.embeddings import PretrainedBlock, WholeRows
 from onrecord.text.store import FeatureStore
 
@@ -28,4 +29,5 @@ def with_class_names(training: TrainingSet, names: Floats) -> TrainingSet:
         inputs = sparse.vstack([training.inputs, added], format="csr")
     else:
         inputs = np.vstack([training.inputs, names])
-    return replace(training, inputs=inputs, truth=np.r_[training.truth, np.arange(len(names))])
+    own = np.eye(len(names), dtype=np.int8) if is_multilabel(training.truth) else range(len(names))
+    return replace(training, inputs=inputs, truth=np.concatenate([training.truth, own]))

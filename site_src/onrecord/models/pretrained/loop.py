@@ -5,18 +5,22 @@ A layer that starts from random weights would first undo what the encoder knows.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from onrecord.arrays import Ints
 from onrecord.models import linear
+from onrecord.models.one_vs_rest import one_vs_rest
 from onrecord.models.pretrained.fine_tuned import FineTuned
 from onrecord.models.spec import TrainingSet
 from onrecord.models.stopping import best_epoch
+from onrecord.stats.labelling import is_multilabel
 from onrecord.text.pretrained import network
 from onrecord.text.pretrained.checkpoint import Checkpoint, read_files
 from onrecord.text.pretrained.countdown import countdown
@@ -79,8 +83,9 @@ class Run:
     @classmethod
     def start(cls, training: TrainingSet, encoder: SentenceEncoder) -> "Run":
         rows, body = training.inputs.rows(), network.load(encoder).train()
-        vectors = training.frozen_vectors
-        first = linear.logistic(replace(training, inputs=vectors), FIRST_C, max_iter=1_000)
+        frozen = replace(training, inputs=training.frozen_vectors)
+        learn = partial(linear.logistic, C=FIRST_C, max_iter=1_000)
+        first = one_vs_rest(learn, frozen) if is_multilabel(training.truth) else learn(frozen)
         kernel, bias = (
             torch.tensor(values, dtype=torch.float32, device=body.device, requires_grad=True)
             for values in (
@@ -106,7 +111,10 @@ class Run:
         for part in np.split(rows, range(most, len(rows), most)):
             logits = network.embed(self.body, self.texts, part) @ self.kernel + self.bias
             truth = torch.tensor(self.training.truth[part], dtype=torch.long, device=device)
-            losses = torch.nn.functional.cross_entropy(logits, truth, reduction="none")
+            if is_multilabel(self.training.truth):
+                losses = binary_cross_entropy_with_logits(logits, truth.float(), reduction="none")
+            else:
+                losses = cross_entropy(logits, truth, reduction="none")
             if weights is not None:
                 losses = losses * losses.new_tensor(weights[part])
             torch.autograd.backward(losses.sum() / BATCH)
