@@ -84,6 +84,23 @@ def test_an_answer_may_be_an_object_in_some_rows(tmp_path):
     assert scored(tmp_path, lines).figures["llm.accuracy"].value == 1
 
 
+def test_a_column_called_answer_may_be_the_truth_or_a_text(tmp_path):
+    records = rows(100)
+    chances = np.random.default_rng(0).uniform(size=100).tolist()
+    lines = [{"id": row["id"], "p_spam": p} for row, p in zip(records, chances, strict=True)]
+
+    def with_answer(key):
+        return [line | {"answer": row[key]} for line, row in zip(lines, records, strict=True)]
+
+    with pytest.raises(InputError, match="'answer' matches the truth"):
+        scored(tmp_path, with_answer("label"), records=records)
+    right = [
+        (p >= 0.5) == (row["label"] == "spam") for row, p in zip(records, chances, strict=True)
+    ]
+    figures = scored(tmp_path, with_answer("text"), records=records).figures
+    assert figures["llm.accuracy"].value == np.mean(right)
+
+
 def test_runs_are_one_system_scored_by_their_mean(tmp_path):
     runs = [run_of(seed) for seed in range(3)]
     results = scored(tmp_path, *map(lines_of, runs))

@@ -73,6 +73,7 @@ def test_none_several_or_a_negated_one_is_no_answer(answer):
         (["yes", "no"], "No, it is not.", "no"),
         (["yes", "no"], "Yes, there is no doubt.", "yes"),
         (["yes", "no"], "I have no idea", None),
+        (["false", "true"], "It is false because nothing supports it.", "false"),
         (["A", "B"], "This is a hard one", None),
         (["A", "B"], "Answer: (B)", "B"),
         (["sport", "other"], "On the other hand, sport.", "sport"),

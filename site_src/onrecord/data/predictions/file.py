@@ -22,7 +22,7 @@ from onrecord.target import Target
 from onrecord.wording import counted
 
 PREDICTION_COLUMNS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
-ANSWER_COLUMNS = ("answer", "response", "completion", "output")
+ANSWER_COLUMNS = ("response", "completion", "output", "answer")
 
 
 class Options(Section):

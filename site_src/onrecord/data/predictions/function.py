@@ -5,10 +5,10 @@ import inspect
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -187,8 +187,14 @@ class Asker:
 
 
 def awaited(returned: Any) -> Any:
-    """In a thread of its own, since a notebook's event loop is running already."""
     if not inspect.iscoroutine(returned):
         return returned
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, returned).result()
+    return asyncio.run_coroutine_threadsafe(returned, event_loop()).result()
+
+
+@cache
+def event_loop() -> asyncio.AbstractEventLoop:
+    """One for all calls, since a client is tied to its loop; and apart from a notebook's own."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, daemon=True).start()
+    return loop

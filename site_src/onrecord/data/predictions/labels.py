@@ -14,6 +14,7 @@ from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import counted, percent
 
 NEARLY_ALL = 0.95  # a copy of the truth falls short of every row once some labels are corrected
+GLANCE = 500  # rows that show what a column holds
 OTHER_ANSWERS = 3  # values beyond the classes, such as a blank or a refusal
 
 
@@ -27,7 +28,21 @@ def find_label_column(file: PredictionsFile) -> str | None:
             f"{table.name}: any of {listed(named)} could hold the model's labels. "
             f"Name one as `label_column` under {file.section}."
         )
-    return next(filter(None, [*named, *map(table.find, ("label", *ANSWER_COLUMNS))]), None)
+    return named[0] if named else table.find("label") or find_answer_column(file)
+
+
+def find_answer_column(file: PredictionsFile) -> str | None:
+    """These names are also those of texts and of true labels, so more than the name must fit."""
+    data = file.dataset.settings
+    ours = {file.table.find(name) for name in [*data.text, data.label] if name}
+    for column in filter(None, map(file.table.find, ANSWER_COLUMNS)):
+        if column not in ours and mostly_name_classes(file, file.table.frame[column][:GLANCE]):
+            return column
+    return None
+
+
+def mostly_name_classes(file: PredictionsFile, answers: pl.Series) -> bool:
+    return bool(np.mean(classes_named(file, answers) == NO_ANSWER) <= 0.5)
 
 
 def read_labels(file: PredictionsFile) -> Ints | None:
@@ -55,8 +70,9 @@ def classes_named(file: PredictionsFile, answers: pl.Series) -> Ints:
 
 
 def may_be_truth(file: PredictionsFile) -> bool:
-    """Only `label` is a name for true and predicted labels alike."""
-    return not file.options.label_column and find_label_column(file) == file.table.find("label")
+    """`label` and `answer` are names for true and predicted labels alike."""
+    unclear = (file.table.find("label"), file.table.find("answer"))
+    return not file.options.label_column and find_label_column(file) in unclear
 
 
 def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints) -> None:
@@ -97,8 +113,8 @@ def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
         return None  # it came along from the data
     values = column.unique()
     if len(values) > len(file.target.classes) + OTHER_ANSWERS:
-        named = classes_named(file, column)
-        return pl.Series(named) if np.mean(named == NO_ANSWER) <= 0.5 else None
+        is_worded = mostly_name_classes(file, column[:GLANCE])
+        return pl.Series(classes_named(file, column)) if is_worded else None
     if values.str.contains(r"^[-+]?\d*\.\d*[1-9]").any():
         return None  # fractions are scores
     return column if len(values) > 1 or label_key(values[0]) in file.classes else None
@@ -112,7 +128,7 @@ def best_accuracy(column: pl.Series, truth: Ints) -> float:
 
 
 def copied_truth(file: PredictionsFile, accuracy: float, rivals: str) -> InputError:
-    column = file.table.find("label")
+    column = find_label_column(file)
     return InputError(
         f"{file.table.name}: column {column!r} matches the truth in {percent(accuracy)} of the "
         f"rows, unlike {rivals}, so it may hold the true labels and not the model's. Remove the "

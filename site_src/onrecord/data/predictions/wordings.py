@@ -19,7 +19,6 @@ ANSWER_KEYS = (
     *("category", "intent", "sentiment", "topic", "result"),
 )
 THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL | re.IGNORECASE)
-OBJECT = re.compile(r"\{.*\}", re.DOTALL)
 LONGEST_OBJECT = 100_000
 MARKUP = re.compile(r"</?[a-z_]+>|[*`]+|(?<!\w)_+|_+(?!\w)")
 WRAPPING = " \t\r\n\"'“”‘’«»„「」*`_.!。"
@@ -37,6 +36,7 @@ CLAUSE_END = re.compile(r"[.,;:!?(\n—–]| - |\b(?:because|since|as|but|with|t
 INTERJECTION = re.compile(r"\A\W*no\s*[,.!—–-]")
 DENIAL = re.compile(r"\W*[:?=]\W*(?:no|not|false|none)\b(?! *\w)")  # as in "Spam? No."
 ORDINARY_WORD = re.compile(r"[a-z]|no|none|not|other|true|false")
+AT_CLAUSE_END = r"(?! +(?!because\b|since\b)\w)"
 MENTION = "\0"
 
 
@@ -109,9 +109,9 @@ class Wordings:
 
 
 def pattern_of(words: tuple[str, ...]) -> str:
-    """A name such as "a" or "no" is an answer only where no word follows it."""
+    """A name such as "a" or "no" is an answer only where its clause ends."""
     pattern = JOINTS.join(map(re.escape, words))
-    return pattern + r"(?! +\w)" if ORDINARY_WORD.fullmatch(" ".join(words)) else pattern
+    return pattern + AT_CLAUSE_END if ORDINARY_WORD.fullmatch(" ".join(words)) else pattern
 
 
 def is_negated(marked: str) -> bool:
@@ -126,10 +126,11 @@ def is_negated(marked: str) -> bool:
 
 def object_in(answer: str) -> dict[Any, Any] | None:
     """A JSON object, or one as Python prints it, with or without words around it."""
-    if len(answer) <= LONGEST_OBJECT and (found := OBJECT.search(answer)):
+    start, end = answer.find("{"), answer.rfind("}") + 1
+    if 0 <= start < end <= start + LONGEST_OBJECT:
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                if isinstance(value := parse(found[0]), dict):
+                if isinstance(value := parse(answer[start:end]), dict):
                     return value
     return None
 
