@@ -144,6 +144,25 @@ def test_runs_abstain_by_one_threshold_on_a_stated_confidence(tmp_path):
     assert found == pytest.approx([0.9, share, 1])
 
 
+def test_a_cascade_takes_each_run_of_its_last_model(tmp_path):
+    runs, is_sure = [run_of(seed) for seed in range(2)], np.arange(240) % 4 > 0
+    first = [label if sure else "refund" for label, sure in zip(TRUTH, is_sure, strict=True)]
+    files = {f"run-{n}": lines_of(said, usd=[n + 1] * 240) for n, said in enumerate(runs)}
+    files["first"] = lines_of(first, confidence=is_sure.astype(float).tolist())
+    for name, lines in files.items():
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    models = {
+        "first": {"predictions": "first.jsonl", "cost": 0.5},
+        "llm": {"predictions": "run-*", "cost": "usd"},
+        "both": {"cascade": ["first", "llm"], "target_accuracy": 0.9},
+    }
+    figures = evaluation(ROWS, tmp_path, models=models).results().figures
+    each = [reference(np.where(is_sure, first, said).tolist())["macro_f1"] for said in runs]
+    assert figures["both.macro_f1"].value == pytest.approx(np.mean(each))
+    assert figures["both.cost_per_1000"].value == pytest.approx(1000 * (0.5 + 1.5 / 4))
+    assert figures["both.latency_median"].value is None
+
+
 def test_cost_and_latency_come_from_their_columns(tmp_path):
     costs, times = np.random.default_rng(0).exponential([[0.002], [800]], (2, 240)).tolist()
     usage = [{"usd": cost} for cost in costs]

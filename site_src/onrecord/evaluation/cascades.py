@@ -130,7 +130,9 @@ def card_of(
         f"{titles[0]} answers where it is confident enough for {percent(target)} accuracy. "
         f"The other texts go to {joined(titles[1:], 'and then')}."
     )
-    notes = []
+    notes, runs = [], is_reached.shape[1]
+    if runs > 1:
+        notes.append(f"Its figures are means over {runs} runs.")
     if is_reached[1].all():
         notes.append(f"{titles[0]} was not shown to reach the target, so it deferred every text.")
     return ModelCard(

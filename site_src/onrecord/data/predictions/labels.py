@@ -8,6 +8,7 @@ import polars as pl
 from onrecord.arrays import Floats, Ints
 from onrecord.data.labels import commonest_first, label_key
 from onrecord.data.predictions.file import ANSWER_COLUMNS, PREDICTION_COLUMNS, PredictionsFile
+from onrecord.data.predictions.scores import find_class_columns
 from onrecord.data.predictions.wordings import Wordings
 from onrecord.errors import InputError, listed
 from onrecord.stats.values import NO_ANSWER
@@ -32,13 +33,16 @@ def find_label_column(file: PredictionsFile) -> str | None:
 
 
 def find_answer_column(file: PredictionsFile) -> str | None:
-    """These names are also those of texts and of true labels, so more than the name must fit."""
-    data = file.dataset.settings
-    ours = {file.table.find(name) for name in [*data.text, data.label] if name}
-    for column in filter(None, map(file.table.find, ANSWER_COLUMNS)):
-        if column not in ours and mostly_name_classes(file, file.table.frame[column][:GLANCE]):
-            return column
-    return None
+    """These names are also those of texts, true labels and explanations of a score."""
+    table, data = file.table, file.dataset.settings
+    ours = [*data.text, *file.dataset.texts.others.columns, *filter(None, [data.label])]
+    copied = set(map(table.find, ours))
+    found = [
+        column for column in map(table.find, ANSWER_COLUMNS) if column and column not in copied
+    ]
+    naming = [column for column in found if mostly_name_classes(file, table.frame[column][:GLANCE])]
+    stands_alone = file.options.score_for is not None or find_class_columns(file)
+    return next(iter(naming or ([] if stands_alone else found)), None)
 
 
 def mostly_name_classes(file: PredictionsFile, answers: pl.Series) -> bool:
