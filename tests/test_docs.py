@@ -30,8 +30,8 @@ def reviews(run, tmp_path):
     return tmp_path
 
 
-def follow(page, run, record=None):
-    """Run its commands and its Python, saving its Markdown as a record. Returns how many ran."""
+def follow(page, run, study=None):
+    """Run its commands and its Python, and make its edits to a study. Returns how many ran."""
     steps = 0
     for language, code in blocks(page):
         if language == "console":
@@ -39,9 +39,13 @@ def follow(page, run, record=None):
                 assert run(*shlex.split(line.removeprefix("$ onrecord"))).exit_code == 0, line
         elif language == "python":
             exec(code, {})
-        elif language == "markdown" and record:
-            assert record.exists()
-            record.write_text(code, encoding="utf-8")
+        elif language == "markdown" and study:
+            newest = max(study.glob("decisions/*.md"))
+            assert newest.name in (ROOT / page).read_text(encoding="utf-8")
+            newest.write_text(code, encoding="utf-8")
+        elif language == "toml" and study:
+            settings = study / "onrecord.toml"
+            settings.write_text(re.sub(r"\[models\.\w+\]\n", "", settings.read_text()) + code)
         steps += language in ("console", "python")
     return steps
 
@@ -69,8 +73,10 @@ def test_the_guide_to_automating(run, reviews):
 
 
 def test_the_tutorial(run, reviews):
+    assert follow("docs/tutorial.md", run, reviews / "study") == 10
     record = reviews / "study/decisions/DR-002-words-matter.md"
-    assert follow("docs/tutorial.md", run, record) == 6
+    page = reviews / "study/site/decisions/dr-002/index.html"
+    assert "cannot be tested today" in page.read_text(encoding="utf-8")
     record.write_text(record.read_text().replace(" > ", " < "))
     assert run("build", "study").exit_code == 1
 
@@ -89,7 +95,7 @@ def test_the_settings_template_and_claim_shown_in_the_manual(reviews):
     assert "It ranks texts better" in home
 
 
-def test_every_plot_and_table_in_the_manual_can_be_cited(study):
+def test_every_plot_and_table_in_the_manual_can_be_cited_and_pinned(study, run):
     calls = re.findall(
         r"`((?:plot|table)\([^`]*\))`", (ROOT / "docs/records.md").read_text(encoding="utf-8")
     )
@@ -97,11 +103,17 @@ def test_every_plot_and_table_in_the_manual_can_be_cited(study):
         '"unseen"', '"unseen", column="maker"'
     )
     (study / "index.md").write_text(text)
-    assert (
-        onrecord.build(study).site.read_text(encoding="utf-8").count("<figure")
-        == len(calls) + 1
-        > 15
+    (study / "decisions/DR-003-all.md").write_text(text)
+    assert run("accept", "DR-003", "--study", study).exit_code == 0
+    site = onrecord.build(study).site.parent
+    today, pinned = (
+        re.findall(r"<figure.*?</figure>", (site / page).read_text(encoding="utf-8"), re.DOTALL)
+        for page in ("index.html", "decisions/dr-003/index.html")
     )
+    assert len(pinned) == len(calls) > 15
+    assert [re.sub("<[^>]*>", "", one) for one in pinned] == [
+        re.sub("<[^>]*>", "", one) for one in today[1:]
+    ]
 
 
 @pytest.mark.parametrize(("page", "names"), [("models", PRESETS), ("checks", CHECKS)])
