@@ -87,7 +87,7 @@ def test_a_cascade_is_scored_and_costed_row_by_row(report, kept):
 def test_the_pages_show_it_all_and_publish_no_answer(report):
     site = report.site.parent
     page = " ".join((site / "evaluation/index.html").read_text(encoding="utf-8").split())
-    for words in ("How much can be automated?", "Held to 90% accuracy", "No answer</th>"):
+    for words in ("How much can be automated?", "to reach 90% accuracy", "No answer</th>"):
         assert words in page
     frontier = Summary(report._figures.results).frontier(["weak", "llm", "logreg"], "cost_per_1000")
     assert frontier == ["logreg", "llm"]

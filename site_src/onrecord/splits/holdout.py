@@ -49,7 +49,7 @@ def supplied_test(dataset: Dataset, notes: list[str]) -> Mask | None:
 def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
     """The first file of predictions that leaves rows to train on, if any model needs them."""
     models = study.settings.models
-    trains = any(model.predictions is None for model in models.values())
+    trains = any(model.is_trained_here for model in models.values())
     for name, model in models.items():
         if model.predictions:
             covered = meant_rows(study, name, dataset)

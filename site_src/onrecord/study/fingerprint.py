@@ -70,7 +70,8 @@ def dataset_key(study: Study) -> str:
     # Without a named split, predictions decide the test rows, depending on what else is trained.
     outside = [model.predictions for model in settings.models.values()]
     missing = [getattr(model, "missing", None) for model in settings.models.values()]
-    split_by = (list(filter(None, outside + missing)), all(outside)) if any(outside) else None
+    trains = any(model.is_trained_here for model in settings.models.values())
+    split_by = (list(filter(None, outside + missing)), trains) if any(outside) else None
     code = code_key(study) if data.function else None
     contents = contents_key(study.input_paths())
     return digest(software_key(), data, settings.split, settings.seed, split_by, contents, code)
