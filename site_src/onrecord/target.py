@@ -26,6 +26,10 @@ class Target:
         return "label" if self.is_multilabel else "class"
 
     @property
+    def nouns(self) -> str:
+        return "labels" if self.is_multilabel else "classes"
+
+    @property
     def positive_label(self) -> str | None:
         return None if self.positive is None else self.classes[self.positive]
 

@@ -10,7 +10,8 @@ from onrecord.arrays import Ints
 from onrecord.history.pairing import Pairing
 from onrecord.history.snapshots import Rescored
 from onrecord.results import UNTESTED, Figure, Finding, Predictions, Results
-from onrecord.stats.metrics import METRICS
+from onrecord.stats.labelling import agree
+from onrecord.stats.metrics import METRICS, labels_of
 from onrecord.stats.scoring import Scorer
 from onrecord.stats.values import NO_ANSWER, Difference, Estimate
 from onrecord.stats.verdicts import holm
@@ -133,20 +134,27 @@ class Diff:
         labels = old.output.predicted, self.new.predictions[self.new.subject].output.predicted
         if any(given is not None and NO_ANSWER in given for given in labels):
             overall.append("no_answer")
+        elif not self.new.target.is_multilabel:
+            overall.remove("micro_f1")  # it would repeat accuracy
         asked: dict[str, int | None] = dict.fromkeys([self.new.metric, *overall])
         if (positive := self.new.target.positive) is not None:
             asked |= {name: positive for name in usual if name not in overall}
         found = zip(asked, self.changes(old, self.new.subject, list(asked.items())), strict=True)
         return {name: change for name, change in found if change.difference.low is not None}
 
+    @property
+    def class_metric(self) -> str:
+        """A label that is given too freely costs no other label its recall, as a class does."""
+        return "f1" if self.new.target.is_multilabel else "recall"
+
     @cached_property
     def classes(self) -> dict[str, Change]:
-        """Those whose recall is shown to have moved, allowing for how many classes there are."""
+        """Those that are shown to have moved, allowing for how many classes there are."""
         classes, old = self.new.target.classes, self.rescored.predictions
         if not len(old.keys):
             return {}
-        recalls: list[tuple[str, int | None]] = [("recall", n) for n in range(len(classes))]
-        found = self.changes(old, self.new.subject, recalls)
+        each: list[tuple[str, int | None]] = [(self.class_metric, n) for n in range(len(classes))]
+        found = self.changes(old, self.new.subject, each)
         chances = holm([1.0 if c.difference.p is None else c.difference.p for c in found])
         return {n: c for n, c, p in zip(classes, found, chances, strict=True) if p < 0.05}
 
@@ -165,10 +173,10 @@ class Diff:
     @cached_property
     def fixed_and_broken(self) -> tuple[int, int] | None:
         old = self.rescored.predictions
-        answers = old.output.predicted, self.beside(old, self.new.subject).output.predicted
-        if not len(old.keys) or any(labels is None for labels in answers):
+        outputs = old.output, self.beside(old, self.new.subject).output
+        if not len(old.keys) or any(output.predicted is None for output in outputs):
             return None
-        was_right, is_right = (labels == old.truth for labels in answers)
+        was_right, is_right = (agree(labels_of(output), old.truth) for output in outputs)
         return int(np.sum(is_right & ~was_right)), int(np.sum(was_right & ~is_right))
 
     @property

@@ -8,7 +8,7 @@ from onrecord.results import RowHashes
 NEW = -1
 
 
-def match(old: RowHashes, new: RowHashes, labels: tuple[Ints, Ints] | None = None) -> Ints:
+def match(old: RowHashes, new: RowHashes, labels: tuple[Keys, Keys] | None = None) -> Ints:
     """For each new row, its old row or NEW. Copies of a text pair off by label where they can.
 
     A row that has gone and one that has come are one row, edited, if they alone share an end.
@@ -23,8 +23,7 @@ def match(old: RowHashes, new: RowHashes, labels: tuple[Ints, Ints] | None = Non
 
     if labels:
         old_keys, new_keys = (
-            mix(side.text) + own.astype(np.uint64)
-            for side, own in zip((old, new), labels, strict=True)
+            mix(side.text) + own for side, own in zip((old, new), labels, strict=True)
         )
         pair_off(old_keys, new_keys, is_free, same == NEW)
     pair_off(old.text, new.text, is_free, same == NEW)

@@ -9,6 +9,15 @@ from onrecord.arrays import Ints, Mask
 from onrecord.comparing import Comparer, check_comparable, overlapping, unpaired_verdict
 from onrecord.history.matching import NEW, match
 from onrecord.results import UNTESTED, Figure, Predictions, Results, Verdict
+from onrecord.stats.labelling import (
+    agree,
+    has_label,
+    is_answered,
+    is_multilabel,
+    label_counts,
+    label_keys,
+    where_rows,
+)
 from onrecord.stats.values import NO_ANSWER, Output
 
 
@@ -27,7 +36,8 @@ class Pairing:
     def old_rows(self) -> Ints:
         """For each new row, its old row or NEW."""
         old, new = self.old.rows, self.new.rows
-        return match(old.hashes, new.hashes, (self.named_alike[old.truth], new.truth))
+        labels = self.carried(old.truth, self.named_alike), new.truth
+        return match(old.hashes, new.hashes, (label_keys(labels[0]), label_keys(labels[1])))
 
     @cached_property
     def is_known(self) -> Mask:
@@ -36,24 +46,39 @@ class Pairing:
     @cached_property
     def classes(self) -> Ints:
         """For each old class, the new one. One that has gone is followed by most of its rows."""
-        classes = self.named_alike.copy()
+        classes, count = self.named_alike.copy(), len(self.new.target.classes)
         before = self.old.rows.truth[self.old_rows[self.is_known]]
-        after = self.new.rows.truth[self.is_known]
-        for gone in np.flatnonzero(classes == NO_ANSWER):
-            became = np.bincount(after[before == gone], minlength=1)
-            if 2 * became.max() > np.sum(self.old.rows.truth == gone):
-                classes[gone] = became.argmax()
+        after, kept = self.new.rows.truth[self.is_known], self.carried(before, self.named_alike)
+        for gone in np.flatnonzero(classes == NO_ANSWER).tolist():
+            rows = has_label(before, gone)
+            gained = label_counts(after[rows], count) - label_counts(kept[rows], count)
+            if 2 * gained.max() > np.sum(has_label(self.old.rows.truth, gone)):
+                classes[gone] = gained.argmax()
         return classes
+
+    def carried(self, labels: Ints, classes: Ints) -> Ints:
+        """Old labels as new ones. Where a row must have just one, any other answer is wrong."""
+        target = self.new.target
+        if not (is_multilabel(labels) or target.is_multilabel):
+            return np.where(labels == NO_ANSWER, NO_ANSWER, classes[labels])
+        held = np.zeros((len(labels), len(target.classes)), dtype=np.int8)
+        for old in np.flatnonzero(classes != NO_ANSWER).tolist():
+            held[:, classes[old]] |= has_label(labels, old)
+        if target.is_multilabel:
+            return where_rows(is_answered(labels), held, NO_ANSWER)
+        return np.where(held.sum(axis=1) == 1, held.argmax(axis=1), NO_ANSWER)
 
     @cached_property
     def has_same_classes(self) -> bool:
         """Whatever their names."""
-        return sorted(self.classes.tolist()) == list(range(len(self.new.target.classes)))
+        old, new = self.old.target, self.new.target
+        is_one_to_one = sorted(self.classes.tolist()) == list(range(len(new.classes)))
+        return is_one_to_one and old.is_multilabel == new.is_multilabel
 
     @cached_property
     def is_relabelled(self) -> Mask:
-        was = self.classes[self.old.rows.truth[self.old_rows]]
-        return self.is_known & (was != self.new.rows.truth)
+        was = self.carried(self.old.rows.truth[self.old_rows], self.classes)
+        return self.is_known & ~agree(was, self.new.rows.truth)
 
     @cached_property
     def old_folds(self) -> Ints:
@@ -92,10 +117,10 @@ class Pairing:
         return np.flatnonzero(self.new.tested_in != UNTESTED)
 
     def translated(self, output: Output) -> Output:
-        """In the new classes. To answer with a class that has gone is to be wrong."""
+        """In the new classes."""
         predicted, scores = output.predicted, None
         if predicted is not None:
-            predicted = np.where(predicted == NO_ANSWER, NO_ANSWER, self.classes[predicted])
+            predicted = self.carried(predicted, self.classes)
         if output.scores is not None and self.has_same_classes:
             scores = output.scores[:, np.argsort(self.classes)]
         probabilistic = output.probabilistic and scores is not None

@@ -24,6 +24,7 @@ from onrecord.results import (
     StrongestTerms,
     Verdict,
 )
+from onrecord.stats.labelling import is_multilabel
 from onrecord.stats.values import Difference, Output
 from onrecord.target import Target
 
@@ -48,6 +49,10 @@ def narrow(numbers: Any) -> Any:
     return numbers.astype(np.min_scalar_type(min(ends[0], -1 - ends[1])))
 
 
+def widened(numbers: Any) -> Ints:
+    return np.asarray(numbers, dtype=np.int8 if is_multilabel(numbers) else np.int64)
+
+
 def stored_rows(results: Results) -> Document:
     rows = results.rows
     # Each row names its group by how far back the group's first row lies: mostly, not at all.
@@ -68,8 +73,7 @@ def restored_rows(stored: Document) -> SplitRows:
     hashes = RowHashes(*(stored[name].astype(np.uint64) for name in RowHashes._fields))
     places = np.arange(len(hashes.text))
     truth, lengths, since_first, tested_in = (
-        stored[name].astype(np.int64)
-        for name in ("label", "length", "since_first_of_group", "tested_in")
+        widened(stored[name]) for name in ("label", "length", "since_first_of_group", "tested_in")
     )
     rows = Rows(places.astype(np.uint64), truth, places - since_first, lengths, hashes)
     return SplitRows(rows, tested_in, stored["is_trained"])
@@ -143,7 +147,7 @@ def stored_predictions(predictions: Predictions, results: Results) -> Document:
 def restored_predictions(stored: Document, target: Target) -> Predictions:
     output = Output.of_runs([restored_run(run, target) for run in stored["runs"]])
     keys = np.cumsum(stored["gaps"], dtype=np.int64).astype(np.uint64)
-    folds, truth = stored["folds"].astype(np.int64), stored["truth"].astype(np.int64)
+    folds, truth = widened(stored["folds"]), widened(stored["truth"])
     return Predictions(
         keys, folds, truth, output, stored["title"], stored["family"], stored["by_scope"]
     )
@@ -161,7 +165,7 @@ def stored_run(run: Output, target: Target) -> Document:
 def restored_run(stored: Document, target: Target) -> Output:
     predicted, scores, probabilistic = (stored[n] for n in ("predicted", "scores", "probabilistic"))
     return Output(
-        None if predicted is None else predicted.astype(np.int64),
+        None if predicted is None else widened(predicted),
         None if scores is None else restored_scores(scores, target.positive, probabilistic),
         probabilistic,
         stored["confidence"],

@@ -7,7 +7,7 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints
 from onrecord.models.spec import TrainingSet
-from onrecord.stats.labelling import is_multilabel, label_counts
+from onrecord.stats.labelling import is_multilabel, label_counts, label_keys
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ def commonest(training: TrainingSet) -> Guess:
     truth = training.truth
     if not is_multilabel(truth):
         return Guess(np.bincount(truth) / len(truth), None)
-    packed = np.packbits(truth == 1, axis=1)
-    _, first, counts = np.unique(packed, axis=0, return_index=True, return_counts=True)
+    _, first, counts = np.unique(label_keys(truth), return_index=True, return_counts=True)
     return LabelsGuess(label_shares(truth), None, truth[first[counts.argmax()]].copy())
 
 

@@ -135,7 +135,7 @@ def data_changes(diff: "Diff") -> Iterator[str]:
     if changes := gone + [f"{quoted(name)} is new" for name in diff.new_classes]:
         others = len(changes) - NAMED_CLASSES
         more = [f"{others:,} more changed"] if others > 0 else []
-        yield f"Of the classes, {joined(changes[:NAMED_CLASSES] + more)}."
+        yield f"Of the {diff.new.target.nouns}, {joined(changes[:NAMED_CLASSES] + more)}."
 
 
 def settings_section(diff: "Diff", old: str, new: str) -> Section:
@@ -195,9 +195,12 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
 
 def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
     rows = [[name, *change_cells(change)] for name, change in diff.classes.items()]
-    caption = "The classes whose recall is shown to have moved, allowing for how many there are."
-    table = DisplayTable(caption, ["Class", old, new, "Change"], rows)
-    return Section("Classes", [], table) if rows else None
+    target, metric = diff.new.target, METRICS[diff.class_metric].title
+    caption = (
+        f"The {target.nouns} whose {metric} is shown to have moved, allowing for their number."
+    )
+    table = DisplayTable(caption, [target.noun.title(), old, new, "Change"], rows)
+    return Section(target.nouns.title(), [], table) if rows else None
 
 
 def models_section(diff: "Diff", old: str, new: str) -> Section | None:

@@ -6,7 +6,7 @@ of 0 and 1 for each label, in which a row that got no answer is `NO_ANSWER` thro
 
 import numpy as np
 
-from onrecord.arrays import Ints, Mask
+from onrecord.arrays import Ints, Keys, Mask, mix
 from onrecord.stats.values import NO_ANSWER
 
 
@@ -49,6 +49,15 @@ def strata(labels: Ints) -> Ints:
     rarest_first = np.argsort(label_counts(labels), kind="stable")
     held = labels[:, rarest_first] == 1
     return np.where(held.any(axis=1), rarest_first[held.argmax(axis=1)], labels.shape[1])
+
+
+def label_keys(labels: Ints) -> Keys:
+    """Equal for rows that have the same labels."""
+    if not is_multilabel(labels):
+        return labels.astype(np.uint64)
+    keys, (rows, columns) = np.zeros(len(labels), dtype=np.uint64), np.nonzero(labels == 1)
+    np.add.at(keys, rows, mix(columns.astype(np.uint64), salt=1))
+    return keys
 
 
 def varies(labels: Ints) -> bool:
