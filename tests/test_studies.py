@@ -13,13 +13,17 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from corpora import onrecord_process, results_of, rows
+from corpora import results_of, rows
 from data import corpus
 from data.addresses import paragraphs
 from data.cleaning import clean, has_usable_length
 from data.screening import Screen
 from examples.biscope import biscope
+from onrecord.cli.app import app
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,8 +38,8 @@ def copy(tmp_path):
 
 
 def built(study):
-    result = onrecord_process("build", study)
-    assert result.returncode == 0, result.stderr
+    result = CliRunner().invoke(app, ["build", str(study)], catch_exceptions=False)
+    assert result.exit_code == 0, result.stderr
     return results_of(study / "site")
 
 
@@ -100,7 +104,7 @@ def test_bbc(copy, monkeypatch):
     assert {"cnn", "dense"} < set(built(with_claims_retired(copy / "examples/bbc"))["models"])
 
 
-def test_token_ids_and_a_submission(copy, monkeypatch):
+def test_token_ids_and_a_submission(run, copy, monkeypatch):
     draw = random.Random(0)
     for name, top in {"set2_human": 40, "set2_machine": 25, "test": 40}.items():
         items = [
@@ -112,13 +116,8 @@ def test_token_ids_and_a_submission(copy, monkeypatch):
     study = with_claims_retired(copy / "examples/token-ids")
     assert built(study)["data"]["labels"] == {"0": 60, "1": 60}
     options = ("--submission", "Id,Predicted", "--number-from", 0)
-    board = list(
-        csv.reader(
-            io.StringIO(
-                onrecord_process("predict", copy / "test.json", "--study", study, *options).stdout
-            )
-        )
-    )
+    answers = run("predict", copy / "test.json", "--study", study, *options).stdout
+    board = list(csv.reader(io.StringIO(answers)))
     assert (board[:2], len(board)) == ([["Id", "Predicted"], ["0", "1"]], 61)
 
 

@@ -82,6 +82,12 @@ def hosted(built_study):
         server.shutdown()
 
 
+@pytest.fixture
+def root(built_study):
+    return built_study / "site"
+
+
 @pytest.fixture(params=["file", "repo"])
-def root(request, built_study, hosted):
+def either_root(request, built_study, hosted):
+    """For a test that loads scripts or data, whose addresses must work both ways."""
     return hosted if request.param == "repo" else built_study / "site"

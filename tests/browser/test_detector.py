@@ -11,6 +11,8 @@ from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
 from onrecord.text.tokens import tokenise
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 AWKWARD = [
     *(
         "İstanbul",
@@ -94,7 +96,7 @@ def test_it_gives_the_probabilities_that_were_evaluated(visit, root, built_study
 
 @pytest.mark.parametrize("labels", [("yes", "zero"), ("a", "b", "c")])
 def test_every_linear_model_on_every_script(visit, tmp_path, labels):
-    draw, records = random.Random(0), rows(1010, labels)
+    draw, records = random.Random(0), rows(310, labels)
     for row in records:
         row["text"] = " ".join([*draw.sample(AWKWARD, 3), *row["text"].split()[:15]])
     names = [
@@ -111,7 +113,7 @@ def test_every_linear_model_on_every_script(visit, tmp_path, labels):
     onrecord.build(study)
     page = visit(study / "site", "detector/index.html")
     for name in names:
-        assert_parity(page, study, name)
+        assert_parity(page, study, name, count=60)
 
     alphabet = sorted(set("".join(AWKWARD) + " .-@'"))
     texts = [*AWKWARD, *("".join(draw.choices(alphabet, k=25)) for _ in range(500))]

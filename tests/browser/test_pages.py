@@ -37,10 +37,10 @@ def settle(page):
     return page
 
 
-def test_every_page_fits_a_phone_and_loads_light(visit, root, built_study):
+def test_every_page_fits_a_phone_and_loads_light(visit, either_root, built_study):
     shared = sum(path.stat().st_size for path in (built_study / "site/static").rglob("*.*"))
     for address in PAGES:
-        page = settle(visit(root, address, expect_errors=address == "404.html", **PHONE))
+        page = settle(visit(either_root, address, expect_errors=address == "404.html", **PHONE))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
         assert page.title()
         assert page.get_attribute("meta[name=description]", "content")
@@ -51,12 +51,13 @@ def test_every_page_fits_a_phone_and_loads_light(visit, root, built_study):
 @pytest.mark.parametrize("copy", ["site", "site-local"])
 def test_axe_finds_no_violation(visit, built_study, theme, copy):
     axe = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
+    # The themes differ only in their colours.
+    rules = {} if theme == "light" else {"runOnly": ["color-contrast", "link-in-text-block"]}
+    options = {"preload": False, "resultTypes": ["violations"]} | rules
     for address in PAGES if copy == "site" else ["index.html"]:
         page = settle(visit(built_study / copy, address, color_scheme=theme))
         page.evaluate(axe)
-        found = page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })")[
-            "violations"
-        ]
+        found = page.evaluate("async (given) => (await axe.run(given)).violations", options)
         assert [(address, v["id"], v["nodes"][0]["html"]) for v in found] == []
 
 
@@ -106,8 +107,8 @@ def test_figures_and_claims_show_their_origin_by_keyboard_mouse_and_touch(visit,
     expect(page.locator(":target")).to_contain_text("tfidf_svm.auc")
 
 
-def test_records_are_searched_and_filtered(visit, root):
-    page = visit(root, "decisions/index.html")
+def test_records_are_searched_and_filtered(visit, either_root):
+    page = visit(either_root, "decisions/index.html")
     shown = page.locator(".records li:visible .record-title")
     page.fill("#search", "ZEBRA")
     expect(shown).to_have_text(["Use length"])
@@ -139,9 +140,9 @@ def test_the_explorer_starts_at_the_measured_rates_and_moves(visit, root, built_
     )
 
 
-def test_mistakes_are_filtered_by_model_class_and_slice(visit, root, built_study):
+def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, built_study):
     page, figures = (
-        visit(root, "evaluation/index.html"),
+        visit(either_root, "evaluation/index.html"),
         results_of(built_study / "site")["figures"],
     )
     page.click("#more-mistakes")

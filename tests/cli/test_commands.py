@@ -19,6 +19,8 @@ from corpora import files_in, read_csv, results_of, rows, write_csv, write_study
 from onrecord.pipeline import figures_of
 from onrecord.study.study import Study
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 
 def answers(result):
     assert result.exit_code == 0, result.stderr

@@ -13,6 +13,8 @@ from sklearn.linear_model import LogisticRegression
 import onrecord
 from corpora import results_of, rows, write_csv
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 ROWS = rows(100)
 
 

@@ -14,6 +14,8 @@ import onrecord
 from corpora import files_in, results_of, rows, write_csv, write_study
 from onrecord.cli.serve import Preview
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 TEMPTING = [
     *("split.csv", ".split.csv.next", "split/train.csv", "split/test.csv", "split/split.csv"),
     *("split/.gitignore", "split/notes.txt", ".onrecord/.gitignore", ".onrecord/model.pickle"),

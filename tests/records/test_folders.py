@@ -11,6 +11,8 @@ from onrecord.records.record import linked_records
 from onrecord.study.settings import Settings
 from onrecord.study.study import Study
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 
 def write(folder, files):
     for name, text in files.items():

@@ -8,6 +8,8 @@ import onrecord
 from corpora import files_in
 from onrecord.records.markdown import parser
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 PIXEL = b"GIF89a\x01\x00\x01\x00\x00\x00\x00;"
 
 

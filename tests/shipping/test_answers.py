@@ -41,13 +41,6 @@ def shipped(evaluator, name, path):
     return onrecord.load(path)
 
 
-def evaluated_once(records, **settings):
-    evaluator, kept = evaluation(records, **settings), {}
-    train = evaluator.evaluated
-    evaluator.evaluated = lambda name: kept.get(name) or kept.setdefault(name, train(name))
-    return evaluator
-
-
 def held_out_rows(evaluator):
     texts = evaluator.setup.dataset.texts
     return pl.DataFrame([*texts.columns, *texts.others])[evaluator.setup.split.test]
@@ -65,7 +58,7 @@ def assert_same_answers(evaluator, name, model, given):
 @pytest.fixture(scope="module")
 def every_preset():
     models = {preset: quickly(preset) for preset in PRESETS}
-    return evaluated_once(pairs(rows(150, THREE)), data={"text": ["text", "reply"]}, models=models)
+    return evaluation(pairs(rows(150, THREE)), data={"text": ["text", "reply"]}, models=models)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -78,7 +71,7 @@ def test_every_preset_gives_the_answers_that_were_scored(every_preset, preset, t
 
 @pytest.mark.parametrize("preset", ["wordchar_nbsvm", "kernel_svm"])
 def test_two_classes_keep_their_threshold(preset, tmp_path):
-    evaluator = evaluated_once(rows(200, shares=[4, 1], signal=0.15), models=[preset])
+    evaluator = evaluation(rows(200, shares=[4, 1], signal=0.15), models=[preset])
     model, texts = shipped(evaluator, preset, tmp_path / "m"), held_out_rows(evaluator)["text"]
     assert_same_answers(evaluator, preset, model, texts)
     assert (model.predict(texts) != model.classes_[model.predict_proba(texts).argmax(1)]).any()
@@ -88,7 +81,7 @@ def test_token_ids_come_as_strings_or_as_lists(tmp_path):
     def numbered(text):
         return " ".join(str(WORDS.index(word)) for word in text.split())
 
-    evaluator = evaluated_once([row | {"text": numbered(row["text"])} for row in rows(150)])
+    evaluator = evaluation([row | {"text": numbered(row["text"])} for row in rows(150)])
     model, texts = shipped(evaluator, "tfidf_svm", tmp_path / "m"), held_out_rows(evaluator)["text"]
     lists = [list(map(int, text.split())) for text in texts]
     for given in (texts, lists, list(map(np.array, lists)), pl.Series(lists)):
@@ -100,7 +93,7 @@ def test_a_model_for_each_domain(tmp_path):
     for row in [row for row in records if row["label"] == "ham"][:12]:
         row["source"] = "fax"  # of one class, so the pooled model serves it
     models = {"each": {"preset": "tfidf_svm", "per_domain": True}}
-    evaluator = evaluated_once(records, data={"domain": "source"}, models=models)
+    evaluator = evaluation(records, data={"domain": "source"}, models=models)
     model, held_out = shipped(evaluator, "each", tmp_path / "m"), held_out_rows(evaluator)
     assert set(held_out["source"]) == {"web", "mail", "fax"}
     assert_same_answers(evaluator, "each", model, held_out)

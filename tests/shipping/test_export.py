@@ -15,6 +15,8 @@ from corpora import files_in, results_of, rows, write_csv, write_study
 from onrecord.evaluation import evaluated
 from onrecord.evaluator import Evaluator
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 NEW = [row | {"id": f"new-{row['id']}"} for row in rows(30, seed=9)]
 TEXTS = [row["text"] for row in NEW]
 HOLDOUT = {"method": "holdout"}

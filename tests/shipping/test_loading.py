@@ -24,6 +24,8 @@ from corpora import evaluation, rows
 from onrecord.fitted import predictor_of
 from onrecord.models import neural
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 STORED = Path(__file__).parent / "format-1"
 EXPECTED = json.loads((STORED / "answers.json").read_text(encoding="utf-8"))
 MODEL = "onrecord-model.json"

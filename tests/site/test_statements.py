@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from corpora import WORDS, evaluation, rows, write_csv
+from corpora import WORDS, captions_only, evaluation, rows, write_csv
 from onrecord.cache import Cache
 from onrecord.cli.terminal import reading
 from onrecord.evaluation.weakest import exact_limits
@@ -18,7 +18,6 @@ from onrecord.records.names import numbered_name
 from onrecord.records.record import linked_records
 from onrecord.site.drafting import draft_first_record
 from onrecord.site.pages import Site
-from onrecord.site.plots import Plot, canvas
 
 
 def split(records, test_rows):
@@ -139,16 +138,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def said(built):
-    def captions_only(draw, stem):
-        """Each plot is drawn, for its caption, but never turned into a picture."""
-        from matplotlib.figure import Figure
-
-        caption, description = draw(Figure().subplots())
-        blank = dict.fromkeys(Plot._fields, "")
-        return Plot(**blank | {"caption": caption, "description": description})
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(canvas, "render", captions_only)
+    with captions_only():
         return {name: words_of(*parts) for name, parts in built.items()}
 
 

@@ -18,6 +18,8 @@ from onrecord.errors import InputError
 from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 FOLDS = {"method": "folds"}
 RIVALS = ["tfidf_svm", "nbsvm", "naive_bayes"]
 

@@ -7,6 +7,8 @@ from onrecord.errors import InputError
 from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 PREDICTIONS = {"theirs": {"predictions": "theirs.csv"}}
 
 

@@ -11,6 +11,8 @@ from onrecord.evaluator import Evaluator
 from onrecord.study import fingerprint
 from onrecord.study.study import Study
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 
 def trained(result):
     assert result.exit_code == 0, result.stderr

@@ -8,6 +8,8 @@ import pytest
 import onrecord
 from corpora import files_in, read_csv, results_of
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 STORED = Path(__file__).with_name("format-1")
 
 
