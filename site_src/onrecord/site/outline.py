@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from onrecord.glossary import USAGE
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
-from onrecord.results import figure_id
+from onrecord.results import CONFIDENT, figure_id
+from onrecord.site.summary import Summary
 from onrecord.stats.metrics import METRICS
 
 
@@ -17,6 +19,7 @@ class LearningGain(NamedTuple):
 class Outline:
     def __init__(self, figures: Figures) -> None:
         self.figures, self.results = figures, figures.results
+        self.summary = Summary(figures.results)
 
     @property
     def sections(self) -> dict[str, str]:
@@ -27,10 +30,11 @@ class Outline:
             ("checks", "What to distrust", True),
             ("classes", "Class by class", output.predicted is not None),
             ("threshold", "Thresholds and probabilities", output.scores is not None),
+            ("automation", "How much can be automated?", self.summary.with_confidence),
             ("slices", "By domain and slice", results.scopes),
             ("time", "Does it hold over time?", "time" in results.data.reading),
             ("length", "How much is length?", True),
-            ("cost", "What it costs", results.best),
+            ("cost", "What it costs", results.best or self.usage_plots),
             ("learning", "Would more data help?", True),
             ("leak", "The oversampling leak", self.has_family("leak")),
             ("errors", "Its mistakes", output.predicted is not None),
@@ -60,6 +64,59 @@ class Outline:
     @property
     def home_metrics(self) -> list[str]:
         return list(dict.fromkeys([self.results.metric, "accuracy", "auc"]))
+
+    @property
+    def outside_models(self) -> list[str]:
+        outside = ("predictions", "function", "cascade")
+        return [name for name in self.summary.ranked if self.results.models[name].kind in outside]
+
+    @property
+    def outside_columns(self) -> list[str]:
+        """Empty unless some system left a row unanswered, or was run more than once."""
+        value, names = self.summary.value, self.outside_models
+        columns = ["no_answer"] if any(value(f"{name}.no_answer") for name in names) else []
+        if any(value(f"{name}.run_spread") is not None for name in names):
+            columns.append("run_spread")
+        return [self.results.metric, *columns] if columns else []
+
+    @property
+    def usage_plots(self) -> list[str]:
+        """Money and time, each if some scored model is known to take any."""
+        summary = self.summary
+        names = list(filter(summary.is_scored, summary.shippable))
+        # A cascade's median can be that of its first model alone.
+        costs = ("cost_per_1000", "latency_p95" if summary.cascades else "latency_median")
+        return [cost for cost in costs if any(summary.value(f"{n}.{cost}") for n in names)]
+
+    @property
+    def with_known_training(self) -> list[str]:
+        summary = self.summary
+        return [n for n in summary.shippable if summary.value(f"{n}.fit_seconds") is not None]
+
+    @property
+    def usage_columns(self) -> list[str]:
+        return [self.results.metric, *USAGE]
+
+    @property
+    def abstention_remarks(self) -> list[str]:
+        results, remarks = self.results, []
+        for name in self.summary.with_confidence:
+            card, kept = results.models[name], f"{name}.{CONFIDENT}"
+            if (threshold := results.figures[f"{kept}.threshold"]).value is None:
+                remarks.append(f"{card.title} has no threshold to use: {threshold.method}.")
+            elif card.kind in ("predictions", "function"):
+                remarks.append(
+                    f"{card.title} has no validation rows, so each fifth of the test rows was cut "
+                    "at a threshold from the other four. The threshold shown comes from all five."
+                )
+            if self.summary.misses_target(name):
+                remarks.append(f"{card.title} is shown to miss the target on the test rows.")
+        if results.split.cross_validates and results.trained:
+            remarks.append(
+                "Each fold set its own threshold, and the shares and accuracies come from those. "
+                "The threshold shown is that of the model that ships."
+            )
+        return remarks
 
     def has_family(self, family: str) -> bool:
         return any(one.family == family for one in self.results.predictions.values())

@@ -12,6 +12,7 @@ from onrecord.arrays import Floats, Mask
 from onrecord.errors import InputError, suggestion
 from onrecord.records.figures import Figures
 from onrecord.results import LEARNING_SHARES, Predictions, figure_id
+from onrecord.site.plots.abstention import accuracy_against_share
 from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
 from onrecord.site.plots.over_time import score_over_time
 from onrecord.site.summary import Summary
@@ -21,10 +22,11 @@ from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import mean_over
 from onrecord.stats.intervals import interval
 from onrecord.stats.metrics import METRICS
-from onrecord.wording import quoted, seconds, size
+from onrecord.wording import joined, quoted, seconds, size
 
 Words = tuple[str, str]  # the caption, and the description for those who cannot see it
 STRONGEST = 10
+LINEAR_RANGE = 20  # costs within this factor of each other can share a plain axis with zero
 UNITS: dict[str, Callable[[float], str]] = {"seconds": seconds, "bytes": size}
 
 
@@ -157,12 +159,11 @@ class Charts:
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
         results, points, facts = self._figures.results, {}, []
         names = Summary(results).shippable if models is None else models
-        x_label = f"{heading(cost)}, on a log scale"
-        self._axes.set(xscale="log", xlabel=x_label, ylabel=heading(results.metric))
+        self._axes.set_ylabel(heading(results.metric))
         for name in dict.fromkeys(model_names(self._figures, names)):
             price, score = (self._figures[f"{name}.{id}"] for id in (cost, results.metric))
             x, y = price.figure.value, score.figure.value
-            if not x or y is None:
+            if x is None or y is None:
                 continue
             colour = SERIES[0] if name == results.subject else INK
             limits = np.array([score.figure.low, score.figure.high])
@@ -172,14 +173,42 @@ class Charts:
             facts.append(f"{results.predictions[name].title}: {score.point} for {price.point}")
         if not points:
             raise InputError(f"None of these models has a known {cost}.")
-        costs = [x for x, _ in points.values()]
-        self._axes.set_xlim(min(costs) / 4, max(costs) * 4)
+        self._cost_axis(cost, price.figure.kind, [x for x, _ in points.values()])
+        frontier = Summary(results).frontier(list(points), cost)
+        corners = [points[name] for name in frontier]
+        steps = np.array([*corners, (self._axes.get_xlim()[1], corners[-1][1])])
+        self._axes.step(*steps.T, where="post", color=SERIES[1], linewidth=1.4, zorder=1.5)
         self._label_points(points)
-        unit = UNITS.get(cost.rpartition("_")[2], "{:,.0f}".format)
+        better = "Down" if METRICS[results.metric].lower_is_better else "Up"
+        caption = (
+            f"Quality against {heading(cost).lower()}. {better} and to the left is better. The "
+            f"stepped line is the frontier, the best score at each cost. It runs through "
+            f"{joined(frontier)}."
+        )
+        return caption, sentence(facts)
+
+    def _cost_axis(self, cost: str, kind: str, costs: list[float]) -> None:
+        """Logarithmic, with room for zero if some model is free."""
+        paid, label = [x for x in costs if x > 0] or [1], heading(cost)
+        if min(costs) > 0:
+            self._axes.set(xscale="log", xlim=(min(paid) / 4, max(paid) * 4))
+        elif max(paid) > LINEAR_RANGE * min(paid):
+            least = 10 ** np.floor(np.log10(min(paid)))
+            self._axes.set_xscale("symlog", linthresh=least, linscale=0.7)
+            self._axes.set_xlim(-least / 3, max(paid) * 4)
+        else:
+            self._axes.set_xlim(-max(paid) / 20, max(paid) * 1.1)
+            self._axes.locator_params(axis="x", nbins=5)
+        is_linear = self._axes.get_xscale() == "linear"
+        self._axes.set_xlabel(label if is_linear else f"{label}, on a log scale")
+        unit = UNITS.get(kind, "{:,.12g}".format)
         self._axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: unit(value)))
         self._axes.xaxis.set_minor_formatter(NullFormatter())
-        caption = f"Quality against {heading(cost).lower()}. Up and to the left is better."
-        return caption, sentence(facts)
+
+    def abstention(self, models: list[str] | None = None) -> Words:
+        usual = Summary(self._figures.results).with_confidence[: len(SERIES)] or ["subject"]
+        names = model_names(self._figures, usual if models is None else models)
+        return accuracy_against_share(self._figures, self._axes, names)
 
     def _label_points(self, points: dict[str, tuple[float, float]]) -> None:
         """Names in a column at the right, in the points' order, so that none can overlap."""
