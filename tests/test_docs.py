@@ -25,7 +25,7 @@ def blocks(page):
 
 
 @pytest.fixture
-def reviews(run, tmp_path):
+def reviews(run, tmp_path, no_pictures):
     write_csv(tmp_path / "reviews.csv", rows(300, ("neg", "pos")))
     return tmp_path
 

@@ -32,8 +32,8 @@ BLOCKING = (
 )
 COMMANDS = [
     *("build", "build --out news", "split", "serve", "predict data.csv"),
-    *("new Next --supersedes DR-001", "report data.csv --models sgd"),
-    "init data.csv --dir inner --models sgd",
+    *("new Next --supersedes DR-001", "report data.csv --models sgd --holdout"),
+    "init data.csv --dir inner --models sgd --holdout",
 ]
 
 
@@ -124,7 +124,7 @@ def test_git_takes_the_whole_site_and_none_of_the_data(run, tmp_path, folder):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a name is always Unicode")
 def test_a_file_name_that_is_not_utf8_gives_a_site_or_a_plain_error(run, tmp_path):
     data = write_csv(tmp_path / os.fsdecode(b"caf\xe9.csv"), rows(60))
-    assert run("report", data, "--models", "sgd").exit_code == 0
+    assert run("report", data, "--models", "sgd", "--holdout").exit_code == 0
     assert results_of(tmp_path / "site")["data"]["rows"] == 60
     assert "Rename it" in run("init", data, "--models", "sgd").stderr
 

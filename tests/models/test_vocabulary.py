@@ -2,10 +2,12 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from corpora import evaluation, rows
 from onrecord.errors import InputError
+from onrecord.text import counts
 
 
 def terms_by_block(preset, **options):
@@ -50,3 +52,11 @@ def test_a_model_with_no_terms_is_called_a_majority_guess(preset):
 def test_a_model_with_terms_is_not():
     card = evaluation(rows(200)).evaluated("tfidf_svm").card
     assert (card.title, card.notes) == ("TF-IDF SVM", [])
+
+
+@pytest.mark.parametrize("known", [0, 50, counts.FEW_KEYS])
+def test_keys_are_found_among_few_or_many(known):
+    drawn = np.random.default_rng(0).integers(2**64, size=known + 30, dtype=np.uint64)
+    among, asked = drawn[:known], np.r_[drawn[::-3], drawn[:5]]
+    place_of = {key: place for place, key in enumerate(among.tolist())}
+    assert counts.positions(asked, among).tolist() == [place_of.get(k, -1) for k in asked.tolist()]

@@ -18,6 +18,8 @@ from onrecord.stats.abstention import confident_threshold
 from onrecord.stats.curves import accuracy_by_share
 from onrecord.stats.values import Output, Sample
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 CLASSES = ["billing", "delivery", "refund"]
 ROWS = [
     row | {"split": "test" if n < 300 else "train"}

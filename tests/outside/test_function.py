@@ -14,6 +14,8 @@ from onrecord.evaluation.outside import evaluate_outside
 from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
 
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
 ROWS = [row | {"split": "test" if n < 40 else "train"} for n, row in enumerate(rows(100))]
 ASK = """
 import os

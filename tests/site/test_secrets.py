@@ -53,7 +53,7 @@ def test_no_planted_secret_is_published(run, tmp_path, seed):
         (json.dumps([dict(zip(COLUMNS, row, strict=True)) for row in grid]), NAMED),
     ][seed % 4]
     (tmp_path / "data").write_text(text, encoding="utf-8")
-    report = ("report", "data", "--models", "wordchar_svm", *options)
+    report = ("report", "data", "--models", "wordchar_svm", *options, *["--holdout"] * (seed >= 4))
     result = run(*report)
     if "--no-header" in result.stderr:
         result = run(*report, "--no-header")

@@ -11,6 +11,7 @@ from onrecord.arrays import Ints, Keys, mix, offsets_of, runs, spans
 from onrecord.text.tokens import PLACEHOLDERS, Tokens, string_keys
 
 MAX_CANDIDATES = 500_000  # of each order; no model keeps nearly so many
+FEW_KEYS = 10_000  # below this, starting a join takes longer than a whole binary search
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Counts:
 
 def positions(keys: Keys, among: Keys) -> Ints:
     """Where each key is in `among`, or -1."""
+    if len(among) and len(among) + len(keys) < FEW_KEYS:
+        order = np.argsort(among).astype(np.int32)
+        places = order[np.searchsorted(among, keys, sorter=order).clip(max=len(among) - 1)]
+        return np.where(among[places] == keys, places, -1)
     table = pl.LazyFrame({"key": among, "place": np.arange(len(among), dtype=np.int32)})
     found = pl.LazyFrame({"key": keys}).join(table, on="key", how="left", maintain_order="left")
     return found.select(pl.col("place").fill_null(-1)).collect().to_series().to_numpy()
