@@ -55,6 +55,24 @@ def test_labels_are_shown_to_run_backwards_only_if_they_do_so_within_folds():
     assert estimate("mcc", sample, output_of(1.0 * sample.truth)).low > 0.9
 
 
+@pytest.mark.parametrize(("metric", "label"), [("recall", 1), ("false_positive_rate", None)])
+def test_a_class_is_less_certain_when_the_folds_lean_different_ways(metric, label):
+    rows = np.arange(1000)
+    sample = Sample(rows % 2, rows, 2, 1, rows, folds=rows // 200)
+    place_in_fold = rows % 200 // 2
+
+    def width(flagged_in_each_fold):
+        is_flagged = place_in_fold < np.array(flagged_in_each_fold)[sample.folds]
+        found = estimate(metric, sample, output_of(1.0 * is_flagged), label)
+        assert found.value == 0.5
+        return found.high - found.low
+
+    assert width([50] * 5) == pytest.approx(2 * 1.96 * np.sqrt(1.5 * 0.25 / 500), rel=0.02)
+    uneven = [30, 40, 50, 60, 70]
+    by_folds = np.var(uneven, ddof=1) / 100**2 / 5
+    assert width(uneven) == pytest.approx(2 * 1.96 * np.sqrt(1.5 * by_folds), rel=0.07)
+
+
 @pytest.mark.parametrize("metric", ["auc", "auc_at_fixed_length"])
 def test_folds_of_one_row_have_no_auc(metric):
     sample = replace(uneven_folds(), folds=np.arange(600))

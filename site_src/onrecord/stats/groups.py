@@ -35,6 +35,7 @@ class Grouping:
         self._group = _first_alike(sample.groups)
         self._group_and_class = _first_alike(self._group * sample.classes + sample.truth)
         self.independent = np.array_equal(self._group, np.arange(len(self._group)))
+        self._folds = sample.folds
         self.inflation = FOLDS_INFLATION if sample.cross_validated else 1.0
 
     def spread(self, influence: Floats, shares: Floats, by_class: bool) -> Spread:
@@ -57,6 +58,17 @@ class Grouping:
             group_size=1 / (groups * float(np.square(shares).sum())),
             ungrouped_variance=float(np.square(influence).sum()),
         )
+
+    def fold_disagreement(self, influence: Floats, shares: Floats) -> float:
+        """How many times more the folds differ than their groups explain, and at least 1."""
+        if self._folds is None:
+            return 1.0
+        count = len(np.unique(self._folds[shares > 0]))
+        explained = self.spread(influence, shares, by_class=False).variance
+        if count < 2 or explained < 1e-18:
+            return 1.0
+        between = np.square(np.bincount(self._folds, influence)).sum() * count / (count - 1)
+        return max(float(between) / explained, 1.0)
 
     def _share_of_class(self, shares: Floats) -> Floats:
         """For each row, how much of its class its group makes up."""

@@ -35,10 +35,12 @@ def effective_rows(measured: Measured, grouping: Grouping) -> float:
     return max(rows, fewest) / grouping.inflation
 
 
-def interval(measured: Measured, grouping: Grouping, n: int, method: str) -> Estimate:
+def interval(
+    measured: Measured, grouping: Grouping, n: int, method: str, widening: float = 1.0
+) -> Estimate:
     """Wilson's interval on the effective number of rows, stretched by the expected bias."""
     value, floor, span = measured.value, measured.floor, measured.span
-    rows = effective_rows(measured, grouping)
+    rows = effective_rows(measured, grouping) / widening
     centres = sorted(min(max((v - floor) / span, 0.0), 1.0) for v in (value, value - measured.bias))
     low, high = wilson_limits(centres[0], rows)[0], wilson_limits(centres[1], rows)[1]
     return Estimate(

@@ -33,6 +33,10 @@ class Metric:
         """Whether a study may tune for it and lead with it."""
         return not (self.per_label or self.binary_only or self.is_about_answering)
 
+    @property
+    def is_of_one_class(self) -> bool:
+        return self.per_label or (self.binary_only and self.is_proportion)
+
     def rank(self, value: float | None) -> float:
         """The value, turned so that higher is better and undefined is worst."""
         if value is None:

@@ -71,7 +71,12 @@ class Scorer:
             method = "Wilson interval on effective rows, allowing for groups"
         else:
             method = "Wilson interval" if has_denominator else "Wilson interval on effective rows"
-        return interval(measured, self._grouping, n, method + of_runs + self._caveats(metric))
+        widening = 1.0
+        if METRICS[metric].is_of_one_class:
+            # Each fold's model leans its own way, which trades one class against the others.
+            widening = self._grouping.fold_disagreement(measured.influence, measured.shares)
+        method += of_runs + self._caveats(metric)
+        return interval(measured, self._grouping, n, method, widening)
 
     def difference(self, metric: str, a: Output, b: Output, label: int | None = None) -> Difference:
         truth = self.sample.truth
