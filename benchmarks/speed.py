@@ -22,11 +22,13 @@ from sklearn import metrics
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks import interfaces
+from benchmarks.corpora import training_rows
 from benchmarks.synthetic import write_token_ids
 from benchmarks.tables import print_header, print_row
 from benchmarks.timing import Cost, Row, onrecord, process, ratio, timed
 from onrecord.models.presets import PRESETS
 from onrecord.models.spec import TrainingSet
+from onrecord.splits.methods import FEW_ROWS
 from onrecord.stats.scoring import estimates
 from onrecord.stats.values import Output, Sample
 from onrecord.text.counts import count_words, frequent_ngrams
@@ -197,6 +199,14 @@ class Bench:
                 ),
             )
 
+    def folds(self) -> Rows:
+        """The most rows that `report` cross-validates."""
+        for name in ("SMS spam", "banking77"):
+            data = self.scratch / "few.csv"
+            training_rows(name, self.corpora).sample(FEW_ROWS - 1, seed=0).write_csv(data)
+            cost = onrecord("report", data, "--out", self.scratch / "few", runs=3)
+            yield f"`report` on {FEW_ROWS - 1:,} rows of {name}, in five folds", "10 s", str(cost)
+
     def large(self) -> Rows:
         costs = []
         for rows, target in ((126_084, "60 s, 3 GB"), (1_260_840, "12 times that, 14 GB, 25 MB")):
@@ -211,7 +221,18 @@ class Bench:
             )
 
 
-ROWS = ("site", "counts", "duplicates", "intervals", "cnn", "study", "inputs", "small", "large")
+ROWS = (
+    "site",
+    "counts",
+    "duplicates",
+    "intervals",
+    "cnn",
+    "study",
+    "inputs",
+    "small",
+    "folds",
+    "large",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
