@@ -23,6 +23,8 @@ ModelKind = Literal[
 ]
 Status = Literal["pass", "note", "fail", "accepted", "not-applicable"]
 SELECTION = "best"
+SNAPSHOT, RESCORED = "snapshot", "rescored"  # the first parts of the ids of past figures
+UNTESTED = -1  # in place of a fold's number
 CONFIDENT = "confident"  # after a model's name, its answers when it may abstain
 LEARNING_SHARES = {"10%": 0.1, "25%": 0.25, "50%": 0.5}
 CHANCE = {"auc": 0.5, "mcc": 0.0}
@@ -43,6 +45,7 @@ class FigureKey(NamedTuple):
     scope: str | None
     metric: str
     label: int | None
+    snapshot: str | None = None  # where it comes from other results than those at hand
 
 
 class Figure(NamedTuple):
@@ -68,6 +71,14 @@ class Figure(NamedTuple):
         return cls("estimate", about, estimate.method, *bounds, estimate.n, key)
 
 
+class RowHashes(NamedTuple):
+    """How rows are recognised in other data. A text that was edited mostly keeps one end."""
+
+    text: Keys
+    opening: Keys
+    ending: Keys
+
+
 @dataclass(frozen=True)
 class Rows:
     """What the figures need to know of each row of the dataset."""
@@ -76,6 +87,7 @@ class Rows:
     truth: Ints
     groups: Ints
     lengths: Ints
+    hashes: RowHashes
 
     def locate(self, keys: Keys) -> Ints:
         return np.searchsorted(self.keys, keys)
@@ -146,6 +158,11 @@ class Period:
     scored: Mask
 
 
+class StrongestTerms(NamedTuple):
+    domain: str | None  # whose weights they are, for a model fitted per domain
+    by_label: dict[str, list[tuple[str, float]]]  # from the most for it to the most against
+
+
 @dataclass(frozen=True)
 class ModelCard:
     name: str
@@ -156,6 +173,7 @@ class ModelCard:
     notes: list[str] = field(default_factory=list)
     converged: bool = True
     weights_json: str | None = None  # of a linear model
+    strongest: StrongestTerms | None = None  # likewise
     options: list[str] = field(default_factory=list)  # those among its figures, as `settings`
     fitted_here: bool = True  # if not, only its maker knows whether it saw the test rows
 
@@ -235,6 +253,7 @@ class Results:
     target: Target
     split: SplitCard
     rows: Rows
+    is_trained: Mask  # the rows that the models which ship have learnt from
     metric: str
     seed: int
     best: str | None  # the model that validation chose, which ships
@@ -256,6 +275,13 @@ class Results:
     @property
     def trained(self) -> bool:
         return "length" in self.models
+
+    @property
+    def tested_in(self) -> Ints:
+        """For each row, the fold that tests it."""
+        folds, tested = np.full(len(self.rows.keys), UNTESTED), self.predictions[self.subject]
+        folds[self.rows.locate(tested.keys)] = tested.folds
+        return folds
 
     @property
     def best_scored(self) -> str | None:

@@ -22,6 +22,7 @@ SETTINGS_FILE = "onrecord.toml"
 SPLIT_FILE = "split.csv"
 ANSWERS_FOLDER = ".answers"
 RECORDS_FOLDER = "decisions"
+SNAPSHOTS_FOLDER = "snapshots"
 
 
 class Frames(NamedTuple):
