@@ -1,5 +1,7 @@
 """One test set: frozen, supplied with the data, covered by predictions, or a random fifth."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from onrecord.arrays import Mask
@@ -21,7 +23,7 @@ def holdout(dataset: Dataset, study: Study) -> Split:
     elif is_test is not None:
         origin = "supplied with the data"
     elif predicted := predicted_test(dataset, study):
-        is_test, origin = predicted[1], f"the rows that {predicted[0]} has predictions for"
+        is_test, origin = predicted.rows, f"the rows that {predicted.model} has predictions for"
     else:
         earlier = earlier_split(dataset, study, "holdout", 1, notes)
         is_test = with_new_rows(dataset, earlier.tested_in == 0, ~earlier.is_known, earlier.seed)
@@ -46,7 +48,12 @@ def supplied_test(dataset: Dataset, notes: list[str]) -> Mask | None:
     return (parts == held_out).to_numpy()
 
 
-def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
+class Predicted(NamedTuple):
+    model: str
+    rows: Mask
+
+
+def predicted_test(dataset: Dataset, study: Study) -> Predicted | None:
     """The first file of predictions that leaves rows to train on, if any model needs them."""
     models = study.settings.models
     trains = any(model.is_trained_here for model in models.values())
@@ -54,7 +61,7 @@ def predicted_test(dataset: Dataset, study: Study) -> tuple[str, Mask] | None:
         if model.predictions:
             covered = meant_rows(study, name, dataset)
             if not (covered.all() and trains):
-                return name, covered
+                return Predicted(name, covered)
     return None
 
 

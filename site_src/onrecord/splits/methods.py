@@ -37,7 +37,7 @@ def choose_method(dataset: Dataset, study: Study, notes: list[str]) -> str:
     if asked == "folds" and study.names_test_set:
         raise InputError("Folds test every row in turn, so give either a test set or folds.")
     if asked == "folds" and (predicted := predicted_test(dataset, study)):
-        return "folds" if predicted[1].all() else "holdout"
+        return "folds" if predicted.rows.all() else "holdout"
     has_predictions = any(model.predictions for model in settings.models.values())
     is_free = not has_predictions and supplied_test(dataset, []) is None
     if asked is None and study.is_report and is_free and len(dataset) < FEW_ROWS:
