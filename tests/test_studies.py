@@ -96,10 +96,10 @@ def test_roberta_is_scored_on_its_predictions(copy):
     )
 
 
-def test_the_history_example_opens_its_stored_snapshots(copy):
+def test_the_history_example_opens_its_stored_snapshots(run, copy):
     study = copy / "examples/history"
-    result = onrecord_process("build", study)
-    assert (result.returncode, "revisit: DR-002" in result.stdout) == (0, True), result.stderr
+    result = run("build", study)
+    assert (result.exit_code, "revisit: DR-002" in result.stdout) == (0, True), result.stderr
     caught = study / "site/history/snapshots/shrunken/index.html"
     assert "is worse than" in caught.read_text(encoding="utf-8")
 
