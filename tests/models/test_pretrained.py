@@ -21,6 +21,7 @@ from onrecord.cli.app import app
 from onrecord.errors import InputError
 from onrecord.evaluator import Evaluator
 from onrecord.fitted import predictor_of
+from onrecord.history.snapshots import Snapshots
 from onrecord.models.fitting import score_rows
 from onrecord.models.pretrained.choice import ENGLISH, REVISIONS
 from onrecord.study.study import Study
@@ -140,6 +141,15 @@ def test_the_revision_the_cut_and_the_encoders_cost_are_recorded(started):
     methods = (folder / "site/methods/index.html").read_text(encoding="utf-8")
     assert REVISIONS[ENGLISH] in methods
     assert all("first 256 word pieces, which cuts 2% of" in text for text in (methods, said))
+
+
+def test_a_snapshot_keeps_the_revision_and_not_the_encoder(started, run, tmp_path):
+    study = shutil.copytree(started[0], tmp_path / "study")
+    assert run("snapshot", "v1", "--study", study).exit_code == 0
+    assert sum(map(len, files_in(study / "snapshots").values())) < 1_000_000
+    results, _ = Snapshots.of(Study.open(study)).latest.read()
+    assert results.subject in ("embedding", "hybrid", "best")
+    assert results.models["hybrid"].pretrained.revision == REVISIONS[ENGLISH]
 
 
 @pytest.mark.parametrize("page", ["weights", "detector"])

@@ -8,6 +8,7 @@ from onrecord.data.predictions.usage import Usage
 from onrecord.evaluation.cards import card_of, costs_of
 from onrecord.evaluation.encoders import with_encoder_card, with_encoder_costs
 from onrecord.evaluation.setup import Setup
+from onrecord.evaluation.strongest import strongest_terms
 from onrecord.evaluation.training import Trainer
 from onrecord.evaluation.weights import weights_of
 from onrecord.models.linear import Linear
@@ -55,7 +56,8 @@ def evaluate_model(name: str, spec: ModelSpec, metric: str, setup: Setup) -> Eva
     # The browser has neither the measures of `surface` nor an encoder.
     if is_linear and name != "surface" and not spec.pretrained:
         weights, stability = weights_of(spec, final.model, setup)
-        card = replace(card, weights_json=weights)
+        strongest = strongest_terms(weights, setup.dataset.target.classes)
+        card = replace(card, weights_json=weights, strongest=strongest)
     costs = costs_of(final.model) | {"predict_seconds": predict_seconds}
     if spec.pretrained:
         card = with_encoder_card(card, spec.pretrained, setup)

@@ -23,6 +23,7 @@ SPLIT_FILE = "split.csv"
 ANSWERS_FOLDER = ".answers"
 CACHE_FOLDER = ".onrecord"
 RECORDS_FOLDER = "decisions"
+SNAPSHOTS_FOLDER = "snapshots"
 
 
 class Frames(NamedTuple):
