@@ -84,6 +84,23 @@ def test_an_answer_may_be_an_object_in_some_rows(tmp_path):
     assert scored(tmp_path, lines).figures["llm.accuracy"].value == 1
 
 
+def test_a_column_called_answer_may_be_the_truth_or_a_text(tmp_path):
+    records = rows(100)
+    chances = np.random.default_rng(0).uniform(size=100).tolist()
+    lines = [{"id": row["id"], "p_spam": p} for row, p in zip(records, chances, strict=True)]
+
+    def with_answer(key):
+        return [line | {"answer": row[key]} for line, row in zip(lines, records, strict=True)]
+
+    with pytest.raises(InputError, match="'answer' matches the truth"):
+        scored(tmp_path, with_answer("label"), records=records)
+    right = [
+        (p >= 0.5) == (row["label"] == "spam") for row, p in zip(records, chances, strict=True)
+    ]
+    figures = scored(tmp_path, with_answer("text"), records=records).figures
+    assert figures["llm.accuracy"].value == np.mean(right)
+
+
 def test_runs_are_one_system_scored_by_their_mean(tmp_path):
     runs = [run_of(seed) for seed in range(3)]
     results = scored(tmp_path, *map(lines_of, runs))
@@ -125,6 +142,25 @@ def test_runs_abstain_by_one_threshold_on_a_stated_confidence(tmp_path):
         results.figures[f"llm.confident.{id}"].value for id in ("threshold", "share", "accuracy")
     ]
     assert found == pytest.approx([0.9, share, 1])
+
+
+def test_a_cascade_takes_each_run_of_its_last_model(tmp_path):
+    runs, is_sure = [run_of(seed) for seed in range(2)], np.arange(240) % 4 > 0
+    first = [label if sure else "refund" for label, sure in zip(TRUTH, is_sure, strict=True)]
+    files = {f"run-{n}": lines_of(said, usd=[n + 1] * 240) for n, said in enumerate(runs)}
+    files["first"] = lines_of(first, confidence=is_sure.astype(float).tolist())
+    for name, lines in files.items():
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    models = {
+        "first": {"predictions": "first.jsonl", "cost": 0.5},
+        "llm": {"predictions": "run-*", "cost": "usd"},
+        "both": {"cascade": ["first", "llm"], "target_accuracy": 0.9},
+    }
+    figures = evaluation(ROWS, tmp_path, models=models).results().figures
+    each = [reference(np.where(is_sure, first, said).tolist())["macro_f1"] for said in runs]
+    assert figures["both.macro_f1"].value == pytest.approx(np.mean(each))
+    assert figures["both.cost_per_1000"].value == pytest.approx(1000 * (0.5 + 1.5 / 4))
+    assert figures["both.latency_median"].value is None
 
 
 def test_cost_and_latency_come_from_their_columns(tmp_path):
