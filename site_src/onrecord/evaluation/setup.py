@@ -1,6 +1,7 @@
 """What every experiment of a study has in common."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -20,9 +21,10 @@ class Setup:
     task: Task
 
     @classmethod
-    def of(cls, dataset: Dataset, split: Split, seed: int) -> "Setup":
-        store = FeatureStore(dataset.texts, dataset.groups, split.train)
-        return cls(dataset, split, Task(store, dataset.truth, dataset.target.classes, seed))
+    def of(cls, dataset: Dataset, split: Split, seed: int, cache: Path | None = None) -> "Setup":
+        classes = dataset.target.classes
+        store = FeatureStore(dataset.texts, dataset.groups, split.train, cache, classes)
+        return cls(dataset, split, Task(store, dataset.truth, classes, seed))
 
     def predictions(self, rows: Ints, output: Output, fold: int = 0) -> Predictions:
         folds = np.full(len(rows), fold, dtype=np.int16)

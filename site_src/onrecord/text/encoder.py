@@ -6,12 +6,13 @@ from typing import Any
 from scipy import sparse
 
 from onrecord.arrays import Ints
+from onrecord.text.embeddings import Embeddings, PretrainedBlock
 from onrecord.text.sequences import FittedSequences, RawColumns, Sequences
 from onrecord.text.splines import Splines
 from onrecord.text.store import FeatureStore
 from onrecord.text.terms import FittedTerms, Terms
 
-Block = Terms | Splines | Sequences | RawColumns
+Block = Terms | Splines | Sequences | RawColumns | PretrainedBlock
 
 
 def count_ahead(block: Block, store: FeatureStore) -> None:
@@ -22,6 +23,10 @@ def count_ahead(block: Block, store: FeatureStore) -> None:
             store.is_publishable(block.unit, order)
     elif isinstance(block, Splines):
         store.measures(block.family)
+    elif isinstance(block, PretrainedBlock):
+        block.encoded(store)
+        if isinstance(block, Embeddings):
+            block.class_names(store)
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,14 @@ class Encoder:
         kept = [len(keys) for b in blocks if isinstance(b, FittedTerms) for keys in b.keys]
         return bool(kept) and not any(kept)
 
+    @property
+    def term_columns(self) -> int:
+        return sum(len(keys) for b in self.blocks if isinstance(b, FittedTerms) for keys in b.keys)
+
     def transform(self, store: FeatureStore, rows: Ints) -> Any:
         parts = [block.transform(store, rows) for block in self.blocks]
         if not parts:
             return sparse.csr_array((len(rows), 0))
-        return parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
+        if len(parts) == 1:
+            return parts[0]
+        return sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")
