@@ -10,6 +10,7 @@ from onrecord.arrays import Ints, Mask
 from onrecord.history.scores import restored_scores, stored_scores
 from onrecord.results import (
     DataCard,
+    EncoderCard,
     Figure,
     FigureKey,
     Finding,
@@ -169,7 +170,8 @@ def restored_run(stored: Document, target: Target) -> Output:
 
 def restored_card(stored: Document) -> ModelCard:
     strongest = stored["strongest"] and StrongestTerms(*stored["strongest"])
-    return replace(ModelCard(**stored), strongest=strongest)
+    pretrained = EncoderCard(**stored["pretrained"]) if stored.get("pretrained") else None
+    return replace(ModelCard(**stored), strongest=strongest, pretrained=pretrained)
 
 
 def restored_scope(key: str, **stored: Any) -> tuple[str, Scope]:

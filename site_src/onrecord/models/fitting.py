@@ -14,6 +14,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from onrecord.arrays import Floats, Ints
 from onrecord.models import guessing
 from onrecord.models.linear import LINEAR_LEARNERS, mean
+from onrecord.models.pretrained.additions import with_additions
 from onrecord.models.spec import ABSENT, Classifier, ModelSpec, TrainingSet
 from onrecord.text.encoder import Encoder
 from onrecord.text.sequences import FittedSequences, Sequences
@@ -91,6 +92,8 @@ def fit(
     by_shard = []
     for shard in shards(task, model, rows):
         training = prepare(task, encoder, shard, present, stop_rows)
+        if model.pretrained:
+            training = with_additions(training, model.pretrained, task.store, shard, present)
         by_shard.append([learn(model, training, options) for options in candidates])
     learning = sum(timed.seconds for timed_fits in by_shard for timed in timed_fits)
     preparing = time.perf_counter() - started - learning
@@ -136,6 +139,7 @@ def prepare(
         seed=task.seed,
         stop_on=None if stop_rows is None else encoded(stop_rows),
         words=sequences[0].words.names(task.store).to_list() if sequences else [],
+        term_columns=encoder.term_columns,
     )
 
 
