@@ -197,7 +197,7 @@ def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
     rows = [[name, *change_cells(change)] for name, change in diff.classes.items()]
     target, metric = diff.new.target, METRICS[diff.class_metric].title
     caption = (
-        f"The {target.nouns} whose {metric} is shown to have moved, allowing for their number."
+        f"The {target.nouns} whose {metric} is shown to move, allowing for their number."
     )
     table = DisplayTable(caption, [target.noun.title(), old, new, "Change"], rows)
     return Section(target.nouns.title(), [], table) if rows else None
