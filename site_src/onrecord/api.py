@@ -98,7 +98,9 @@ def report(
     *,
     out: Place = "site",
     text: str | Sequence[str] | None = None,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
+    label_separator: str | None = None,
+    label_names: Place | None = None,
     label_from_filename: bool = False,
     id: str | None = None,
     domain: str | None = None,
@@ -146,7 +148,7 @@ def as_file(predictions: Any, path: Path) -> Place:
     from onrecord.data.reading.table import from_frame
 
     table = from_frame(predictions, "A frame of predictions")
-    table.frame[table.columns].write_parquet(path)
+    table.frame.select(*map(table.printed, table.columns)).write_parquet(path)
     return path
 
 

@@ -2,6 +2,7 @@
 
 MAX_TEXT_CHARACTERS = 5_000_000
 MAX_CLASSES = 1_000
+MAX_LABELS = 500  # where a text has several; each needs a fit of its own
 MAX_DOMAINS = 50
 MAX_COLUMNS = 2_000  # different keys among the rows of a JSON file
 MAX_JSON_DEPTH = 32

@@ -43,7 +43,7 @@ def test_a_users_column_name_never_meets_one_of_ours(run, tmp_path, names):
     [
         (["--predictions", "length=p.csv"], "name of a baseline"),
         (["--predictions", "majority=p.csv"], "name of a baseline"),
-        (["--label", "label", "--label", "id"], "--label once"),
+        (["--label", "label", "--label", "id"], "must say yes or no"),
         (["--label-from-filename"], "a file or folder for each class"),
         (["--delimiter", ""], "characters between the cells"),
         (["--quote", "x"], "'double', 'single' or 'none'"),

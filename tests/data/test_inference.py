@@ -40,8 +40,6 @@ def test_an_id_column_is_never_the_text():
         ({"text": TEXTS, "one": LABELS, "two": LABELS[::-1]}, "any of 'one', 'two'.*--label"),
         ({"text": TEXTS, "label": [n / 7 for n in range(80)]}, "continuous"),
         ({"text": TEXTS, "label": list(range(80))}, "80 different values in 80 rows"),
-        ({"text": TEXTS, "label": [["a", "b"], ["a"]] * 40}, "several labels"),
-        ({"text": TEXTS, "label": ["a", "b", "a|b", "b"] * 20}, "several labels"),
         ({"text": TEXTS, "label": ["a"] * 80}, "needs two classes"),
         (
             {"text": TEXTS, "label": ["a", "b"] * 40, "split": ["test", *["train"] * 3] * 20},
@@ -162,9 +160,8 @@ def test_a_few_codes_are_classes_and_joined_numbers_are_not():
         "1.1",
         "1.10",
     ]
-    for labels in (["1", "2", "1,2", "2"], ["a", "b", "a#b", "b"]):
-        with pytest.raises(InputError, match="several labels"):
-            read(text=TEXTS, label=labels * 20)
+    with pytest.raises(InputError, match="one class or several labels"):
+        read(text=TEXTS, label=["1", "2", "1,2", "2"] * 20)
 
 
 def test_a_rare_label_is_counted_and_never_named():

@@ -51,7 +51,13 @@ class DataOptions:
         list[Path], Argument(metavar="DATA...", help="Files or folders of labelled text.")
     ]
     text: TextColumns = None
-    label: Annotated[list[str] | None, column("The label.")] = None
+    label: Annotated[list[str] | None, column("The label. Repeat for yes-or-no columns.")] = None
+    label_separator: Annotated[
+        str | None, Option(metavar="TEXT", help="What stands between a row's labels, or none.")
+    ] = None
+    label_names: Annotated[
+        Path | None, Option(metavar="FILE", help="Names for label numbers, one on each line.")
+    ] = None
     label_from_filename: Annotated[
         bool, Option("--label-from-filename", help="Each file or folder is one class.")
     ] = False
@@ -100,9 +106,6 @@ class DataOptions:
         from onrecord.study.reports import report_study
 
         options = {field.name: getattr(self, field.name) for field in fields(self)}
-        if len(set(self.label or [])) > 1:
-            raise InputError("onrecord needs one label per text, so give --label once.")
-        options["label"] = self.label[0] if self.label else None
         options["slices"] = options.pop("slice")
         options["models"] = [
             name.strip() for name in (self.models or "").split(",") if name.strip()

@@ -44,6 +44,8 @@ def init(report: Study, folder: Path, say: Say) -> list[str]:
         "files": paths(settings.data.files),
         "test": paths(settings.data.test),
     }
+    if settings.data.label_names:
+        data["label_names"] = relative(settings.data.label_names)
     # A declared class also says what a file of predictions scores, which a guess must not.
     inferred_positive = data.pop("positive", None) if settings.data.positive is None else None
     outside = {

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 COLOURS = {"fail": "bold red", "accepted": "yellow", "note": "yellow"}
 FEW_ROWS, FEW_ROWS_A_CLASS = 5_000, 100
+MOST_NAMED = 8
 
 
 def tell(*parts: str | tuple[str, str], aside: bool = False) -> None:
@@ -52,13 +53,13 @@ def plain_errors() -> Iterator[None]:
 def reading(results: "Results") -> Iterator[str]:
     data, columns = results.data, results.data.reading
     by_size = sorted(data.labels.items(), key=lambda pair: -pair[1])
-    counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:8])
-    more = f" and {len(by_size) - 8} more" if len(by_size) > 8 else ""
+    counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:MOST_NAMED])
+    more = f" and {len(by_size) - MOST_NAMED} more" if len(by_size) > MOST_NAMED else ""
     yield f"Read {counted(data.rows, 'labelled row')}: {counts}{more}."
     texts = joined(map(quoted, columns["text"]))
     roles = {
         "text": f"{texts} (token ids)" if columns["tokens"] == "ids" else texts,
-        "label": quoted(columns["label"]) if "label" in columns else "from the files",
+        "label": label_source(columns.get("label")),
         "id": quoted(columns["id"]) if "id" in columns else "from the text",
     } | {
         role: quoted(columns[role])
@@ -71,6 +72,13 @@ def reading(results: "Results") -> Iterator[str]:
     for card in results.models.values():
         if card.notes:
             yield f"{card.name}: {' '.join(card.notes)}"
+
+
+def label_source(columns: str | list[str] | None) -> str:
+    if not isinstance(columns, list):
+        return quoted(columns) if columns else "from the files"
+    more = [f"{len(columns) - MOST_NAMED} more"] if len(columns) > MOST_NAMED else []
+    return joined([*map(quoted, columns[:MOST_NAMED]), *more])
 
 
 def suggestions(results: "Results") -> Iterator[str]:

@@ -4,17 +4,19 @@ import re
 
 import polars as pl
 
+from onrecord.data.label_columns import is_yes_or_no
 from onrecord.data.reading import names
 from onrecord.data.reading.profiles import SAMPLE_ROWS, Profile
 from onrecord.data.reading.table import FILE, FILENAME_LABEL, GIVEN_LABEL, GIVEN_PART, Table
 from onrecord.errors import InputError, listed
-from onrecord.study.settings import DataSettings
+from onrecord.study.settings import DataSettings, one_or_several
 
 Profiles = dict[str, Profile]
 
 TOKEN_IDS = r"^[\[\s]*(?:\d+[,\s]*)*\]?\s*$"
 YES_OR_NO = {"true", "false", "yes", "no"}
 FEW_CODES = 10
+FEWEST_LABEL_COLUMNS = 3  # of two, one is as likely to describe the text as to label it
 SHARD = re.compile(r"[\W\d_]*(?:(?:part|batch|chunk|shard|of)[\W\d_]*)*", re.IGNORECASE)
 
 
@@ -22,11 +24,12 @@ def resolve_columns(table: Table, data: DataSettings) -> DataSettings:
     """The settings with every column spelt as the table spells it, and the blanks filled in."""
     roles = {
         role: table.column(name, f"--{role}") if (name := getattr(data, role)) else None
-        for role in ("label", "id", "domain", "group", "split", "time")
+        for role in ("id", "domain", "group", "split", "time")
     }
     text = list(dict.fromkeys(table.column(name, "--text") for name in data.text))
     slices = list(dict.fromkeys(table.column(name, "--slice") for name in data.slices))
-    free = profiles_of(table, but={*roles.values(), *text, *slices})
+    label = list(dict.fromkeys(table.column(name, "--label") for name in data.label_columns))
+    free = profiles_of(table, but={*roles.values(), *text, *slices, *label})
 
     roles["id"] = roles["id"] or infer_id(table, list(free))
     if not roles["split"] and GIVEN_PART not in table.frame.columns:
@@ -36,19 +39,19 @@ def resolve_columns(table: Table, data: DataSettings) -> DataSettings:
     from_filename = data.label_from_filename
     if from_filename:
         check_filename_labels(table, data)
-    elif not roles["label"] and not is_filled(table, GIVEN_LABEL):
-        roles["label"] = infer_label(table, {n: p for n, p in free.items() if n not in text})
-        from_filename = roles["label"] is None
-    if roles["label"] and roles["label"] in [*text, roles["domain"], roles["group"]]:
-        raise InputError(f"Column {roles['label']!r} is the label, so it cannot play another part.")
-    if roles["time"] and roles["time"] in [*text, *slices, roles["label"]]:
+    elif not label and not is_filled(table, GIVEN_LABEL):
+        label = infer_label(table, {n: p for n, p in free.items() if n not in text})
+        from_filename = not label
+    if reused := [name for name in label if name in [*text, roles["domain"], roles["group"]]]:
+        raise InputError(f"Column {reused[0]!r} is the label, so it cannot play another part.")
+    if roles["time"] and roles["time"] in [*text, *slices, *label]:
         raise InputError(
             f"Column {roles['time']!r} is the time, so it cannot be the text, the label or a "
             "slice. The scores are broken down by period in any case."
         )
     tokens = data.tokens or ("ids" if holds_token_ids(table, text) else "words")
     found = {"text": text, "slices": slices, "tokens": tokens, "label_from_filename": from_filename}
-    return data.model_copy(update=roles | found)
+    return data.model_copy(update=roles | found | {"label": one_or_several(label)})
 
 
 def profiles_of(table: Table, but: set[str | None]) -> Profiles:
@@ -123,16 +126,16 @@ def infer_text(table: Table, free: Profiles) -> str:
     return the_only(candidates or list(usable), "text", table)
 
 
-def infer_label(table: Table, free: Profiles) -> str | None:
-    """None where the labels are the files' names."""
+def infer_label(table: Table, free: Profiles) -> list[str]:
+    """No column where the labels are the files' names."""
     by_format = [name for name in free if name in table.label_columns]
     by_name = [name for name in free if names.plain(name) in names.LABEL]
     if certain := [name for name in by_name if name in by_format] or by_format or by_name:
-        return the_only(certain, "label", table)
-    candidates = label_candidates(free)
+        return [the_only(certain, "label", table)]
+    candidates = label_candidates({name: of_items(table, name, p) for name, p in free.items()})
     if FILENAME_LABEL in table.frame.columns:
         if not candidates:
-            return None
+            return []
         if filenames_could_be_labels(table, candidates):
             classes = table.frame[FILENAME_LABEL].unique(maintain_order=True)
             raise InputError(
@@ -140,10 +143,29 @@ def infer_label(table: Table, free: Profiles) -> str | None:
                 f"names: {listed(classes)}. Name a column with --label, or give "
                 "--label-from-filename."
             )
+    if block := yes_or_no_block(table, free, candidates):
+        return block
     others = [name for name in free if not names.is_id(name) and free[name].kind != "date"]
     others = [name for name in others if free[name].repeats] or others
     # A lone leftover column is taken even if unfit, so that the error can say what is wrong.
-    return the_only(candidates or (others if len(others) == 1 else []), "label", table)
+    return [the_only(candidates or (others if len(others) == 1 else []), "label", table)]
+
+
+def of_items(table: Table, name: str, profile: Profile) -> Profile:
+    """Sets of labels may seldom repeat, though the labels in them do."""
+    if profile.repeats or names.last_step(name) not in names.LIKELY_LABEL:
+        return profile
+    cells = Profile.of_column(table.printed(name)).cells
+    return Profile.of(item for cell in cells for item in re.split(r"[][|;#,]", cell) if item)
+
+
+def yes_or_no_block(table: Table, free: Profiles, candidates: list[str]) -> list[str]:
+    """Several yes-or-no columns side by side, where nothing else could be the label."""
+    block = [name for name in free if len(candidates) > 1 and is_yes_or_no(table.frame[name])]
+    if len(block) < FEWEST_LABEL_COLUMNS or not set(candidates) <= set(block):
+        return []
+    start = table.columns.index(block[0])
+    return block if table.columns[start : start + len(block)] == block else []
 
 
 def label_candidates(free: Profiles) -> list[str]:
@@ -210,7 +232,8 @@ def the_only(candidates: list[str], role: str, table: Table) -> str:
         if candidates
         else f"no column looks like the {role}"
     )
-    repeat = " (repeat it to join several)" if role == "text" and candidates else ""
+    use = "to join several" if role == "text" else "for a yes-or-no column for each label"
+    repeat = f" (repeat it {use})" if candidates else ""
     undivided = " If it was not split rightly, give --delimiter." if not candidates else ""
     raise InputError(
         f"{table.name}: {problem}. Its columns are {listed(table.columns, 40)}. "

@@ -36,6 +36,8 @@ class Dataset:
     labels_read: dict[str, int]
     ids_set_aside: pl.Series
     notes: list[str]
+    labels_set_aside: list[str]  # of several to a row; a rare one is never to be shown
+    label_names: dict[str, str]  # by number, where a file gave them
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -8,11 +8,12 @@ import polars as pl
 
 from onrecord.data.dataset import MIN_CLASS_GROUPS
 from onrecord.errors import InputError, listed, suggestion
-from onrecord.limits import MAX_CLASSES
+from onrecord.limits import MAX_CLASSES, MAX_LABELS
 
 POSITIVE_NAMES = ("1", "+1", "true", "yes", "pos", "positive")
 TOO_RARE = "(too rare to be a class)"
 MOST_CODES = 30  # fractions such as 1.1 are codes if they are this few, and each is used often
+SPLIT_HINT = "If a cell holds several labels, give --label-separator."
 INTEGER = re.compile(r"[-+]?\d+")
 FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?")
 
@@ -42,6 +43,20 @@ def merge_spellings(labels: pl.Series) -> tuple[pl.Series, list[list[str]]]:
     return labels.replace_strict(chosen, return_dtype=pl.String), merged
 
 
+def each_label(lists: pl.Series) -> pl.Series:
+    """All the rows' labels, end to end."""
+    return lists.explode().drop_nulls()
+
+
+def merge_spellings_in(lists: pl.Series) -> tuple[pl.Series, list[list[str]]]:
+    """As `merge_spellings`, for a list of labels in each row. They come sorted, each once."""
+    typed = each_label(lists)
+    merged, spellings = merge_spellings(typed)
+    pairs = pl.DataFrame([typed.alias("typed"), merged.alias("merged")]).unique()
+    chosen = pl.element().replace(pairs["typed"], pairs["merged"]).replace("", None)
+    return lists.list.eval(chosen).list.drop_nulls().list.unique().list.sort(), spellings
+
+
 def in_order(labels: list[str]) -> list[str]:
     if all(map(INTEGER.fullmatch, labels)):
         return sorted(labels, key=lambda label: (int(label), label))
@@ -59,14 +74,9 @@ def count_shown(labels: pl.Series, shown: list[str]) -> dict[str, int]:
     return counts | ({TOO_RARE: hidden} if hidden else {})
 
 
-def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:
-    """Regression and multi-label tasks would otherwise pass for a great many classes."""
+def refuse_other_tasks(labels: pl.Series, where: str) -> None:
+    """A regression would otherwise pass for a great many classes."""
     values = labels.unique().sort().to_list()
-    if is_list or is_combinations(values):
-        raise InputError(
-            f"{where} gives some rows several labels. onrecord needs one label per text: "
-            "make a yes-or-no column for each label, and study them one at a time."
-        )
     fractions = [value for value in values if FRACTION.fullmatch(value)]
     are_numbers = all(FRACTION.fullmatch(v) or INTEGER.fullmatch(v) for v in values)
     are_codes = len(values) <= min(MOST_CODES, len(labels) / (2 * MIN_CLASS_GROUPS))
@@ -74,22 +84,28 @@ def refuse_other_tasks(labels: pl.Series, is_list: bool, where: str) -> None:
         raise InputError(
             f"{where} holds fractions such as {fractions[0]}, a continuous target. "
             "onrecord classifies: bin the values into classes, or name another --label."
+            + (f" {SPLIT_HINT}" if "," in fractions[0] else "")
         )
     if len(values) > 10 and 2 * len(values) > len(labels):
         raise InputError(
             f"{where} has {len(values):,} different values in {len(labels):,} rows, so it is "
-            "an id or a continuous target, not a set of classes. Name another --label."
+            "an id or a continuous target, not a set of classes. Name another --label. "
+            + SPLIT_HINT
         )
     if len(values) > MAX_CLASSES:
-        raise InputError(f"{where} has {len(values):,} classes; the limit is {MAX_CLASSES:,}.")
+        raise InputError(
+            f"{where} has {len(values):,} classes; the limit is {MAX_CLASSES:,}. {SPLIT_HINT}"
+        )
 
 
-def is_combinations(values: list[str]) -> bool:
-    """Whether labels such as "a|b" are made of others, as "Health, safety" is not."""
-    parts = [{part.strip(" []'\"") for part in re.split(r"[,;|#]", value)} for value in values]
-    alone = {part for value in parts if len(value) == 1 for part in value}
-    lists = any(len(p) > 1 and v.startswith("[") for v, p in zip(values, parts, strict=True))
-    return lists or any(len(p) > 1 and p <= alone for p in parts)
+def refuse_too_many_labels(labels: pl.Series, where: str) -> None:
+    """Rare ones will be set aside, so they do not count."""
+    common = int((labels.unique_counts() >= MIN_CLASS_GROUPS).sum())
+    if common > MAX_LABELS:
+        raise InputError(
+            f"{where} has {common:,} labels on {MIN_CLASS_GROUPS} rows or more; the limit is "
+            f"{MAX_LABELS:,}. Keep the commonest, or merge some."
+        )
 
 
 def choose_positive(counts: dict[str, int], named: str | None) -> int | None:

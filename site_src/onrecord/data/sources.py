@@ -17,9 +17,10 @@ from onrecord.text.tokens import normalised
 
 
 def reader_for(data: DataSettings) -> Reader:
-    named = [*data.text, *data.slices, data.label, data.id, data.domain, data.group, data.split]
+    roles = [data.id, data.domain, data.group, data.split, data.time]
+    named = [*data.text, *data.slices, *data.label_columns, *roles]
     given = data.model_dump(include={"header", "encoding", "delimiter", "quote", "sheet"})
-    return Reader(**given, named=[name for name in (*named, data.time) if name])
+    return Reader(**given, named=[name for name in named if name])
 
 
 def gather(study: Study) -> Table:

@@ -39,6 +39,7 @@ def report_options(study: Study, reading: dict[str, Any]) -> dict[str, Any]:
     # A declared positive class says more than an inferred one, and tokens are always inferred.
     options |= {key: reading[key] for key in reading.keys() - {"files", "test", "tokens"}}
     options |= {"positive": settings.data.positive}
+    options |= {"label_names": names.get(settings.data.label_names or "")}
     options["models"] = {
         name: model_option(name, model, names)
         for name, model in settings.models.items()
@@ -63,6 +64,7 @@ def file_names(study: Study) -> dict[str, str]:
     """As little of each path as tells the files apart: more would say where they lie."""
     settings = study.settings
     paths = [source.path for source in settings.data.files + settings.data.test]
+    paths += filter(None, [settings.data.label_names])
     for name, model in settings.models.items():
         if name not in study.prediction_frames:
             paths += filter(None, [model.predictions, getattr(model, "vectors", None)])

@@ -51,6 +51,10 @@ def report_study(
     added = [name for name in PRETRAINED if pretrained and name not in declared]
     declared |= {name: {} for name in added}
     time = columns.get("time") if test_files == [] else None  # a test set is the split
+    if isinstance(columns.get("label_names"), os.PathLike):
+        columns["label_names"] = os.fspath(columns["label_names"])
+    if hasattr(columns.get("label"), "tolist"):  # such as frame.columns[2:]
+        columns["label"] = columns["label"].tolist()
     values = {
         "title": title or (default_title(files[0]) if files else None),
         "metric": metric,

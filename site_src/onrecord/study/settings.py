@@ -14,6 +14,7 @@ from onrecord.stats.metrics import METRICS
 from onrecord.wording import joined
 
 MOST_FOLDS = 20
+NO_SEPARATOR = "none"
 KINDS = ("preset", "estimator", "predictions", "function", "cascade")
 
 Balance = Literal["weights", "oversample", "smote", "none"]
@@ -37,6 +38,20 @@ def as_delimiter(value: object) -> object:
     if value == "" or set(str(value)) & set('\r\n"'):
         raise ValueError("give the characters between the cells, other than quotes and line breaks")
     return "\t" if value in ("tab", "\\t") else value
+
+
+def as_separator(value: object) -> object:
+    if value in ("", '"'):
+        raise ValueError(f"give the characters between the labels, or {NO_SEPARATOR}")
+    return {"tab": "\t", "\\t": "\t", "space": " ", "\\n": "\n"}.get(str(value), value)
+
+
+def one_or_several(value: object) -> object:
+    """One column is stored as its name, however it was given."""
+    if not isinstance(value, list | tuple):
+        return value
+    names = list(dict.fromkeys(map(str, value)))
+    return names if len(names) > 1 else next(iter(names), None)
 
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
@@ -72,7 +87,9 @@ class DataSettings(Section):
     function: str | None = None
     depends_on: Names | None = None
     text: Names = []
-    label: str | None = None
+    label: Annotated[str | list[str] | None, BeforeValidator(one_or_several)] = None
+    label_separator: Annotated[str, BeforeValidator(as_separator)] | None = None
+    label_names: str | None = None
     label_from_filename: bool = False
     id: str | None = None
     domain: str | None = None
@@ -88,6 +105,10 @@ class DataSettings(Section):
     delimiter: Annotated[str, BeforeValidator(as_delimiter)] | None = None
     quote: Literal["double", "single", "none"] | None = None
     sheet: str | None = None
+
+    @property
+    def label_columns(self) -> list[str]:
+        return list(filter(None, self.label if isinstance(self.label, list) else [self.label]))
 
 
 class SplitSettings(Section):

@@ -70,6 +70,7 @@ class Study:
     def named_paths(self) -> list[Path]:
         data, models = self.settings.data, self.settings.models
         names = [source.path for source in data.files + data.test] + (data.depends_on or [])
+        names += [data.label_names] if data.label_names else []
         return [*map(self.path, names), *(path for name in models for path in self.runs(name))]
 
     def runs(self, model: str) -> list[Path]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from onrecord.data.reading.nested import cell_text, follow
 from onrecord.data.reading.options import ReadOptions
-from onrecord.data.reading.table import Table, from_rows
+from onrecord.data.reading.table import ITEM_MARK, ITEMS_OF, Table, from_rows
 
 PRODIGY_ANSWERS = {"accept", "reject", "ignore"}
 
@@ -24,6 +24,7 @@ def is_task(item: Any) -> bool:
 
 def read_tasks(tasks: Iterable[Any], name: str, named: Collection[str]) -> Table:
     questions: set[str] = set()
+    answered: list[Collection[str] | None] = []  # each task's questions, if anyone did the task
     disputed = 0
 
     def rows() -> Iterator[dict[str, Any]]:
@@ -35,38 +36,44 @@ def read_tasks(tasks: Iterable[Any], name: str, named: Collection[str]) -> Table
             agreed = {key: list(given.pop()) for key, given in answers.items() if len(given) == 1}
             disputed += len(agreed) < len(answers)
             questions.update(answers)
+            answered.append(set(answers) if annotations_of(task) else None)
             paths = {path: follow(task, path) for path in named if "." in path}
             found = {path: value for path, value in paths.items() if value is not None}
             yield row | found | {f"answer to {key}": value for key, value in agreed.items()}
 
     table = from_rows(rows(), name, named)
     for question in questions:
-        adopt_answers(table, question)
+        chose_none = [done is not None and question not in done for done in answered]
+        adopt_answers(table, question, pl.Series(chose_none))
     table.note("took no label from {} whose annotations disagree", disputed, "task")
     return table
 
 
-def adopt_answers(table: Table, question: str) -> None:
+def adopt_answers(table: Table, question: str, chose_none: pl.Series) -> None:
     """The answers take the question's name, even from a field that was imported with the text."""
     answers = f"answer to {question}"
     if answers not in table.columns:
         return
-    renamed = {answers: question}
+    items = pl.when(chose_none).then(pl.lit(ITEM_MARK)).otherwise(table.frame[ITEMS_OF + answers])
+    table.frame = table.frame.with_columns(items.alias(ITEMS_OF + answers))
     if question in table.columns:
-        table.frame = table.frame.drop(f"data.{question}", strict=False)
-        renamed[question] = f"data.{question}"
-    table.frame = table.frame.rename(renamed)
-    table.list_columns = {renamed.get(column, column) for column in table.list_columns}
+        imported = f"data.{question}"
+        table.frame = table.frame.drop(imported, ITEMS_OF + imported, strict=False)
+        table.rename({question: imported})
+    table.rename({answers: question})
     table.label_columns.add(question)
+
+
+def annotations_of(task: dict[str, Any]) -> list[dict[str, Any]]:
+    annotations = dicts_in(task.get("annotations", task.get("completions")))
+    made = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
+    return [annotation for annotation in made if annotation.get("ground_truth")] or made
 
 
 def answers_to(task: dict[str, Any]) -> dict[str, set[tuple[str, ...]]]:
     """The different answers given to each question. A model's predictions are no answers."""
-    annotations = dicts_in(task.get("annotations", task.get("completions")))
-    made = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
-    trusted = [annotation for annotation in made if annotation.get("ground_truth")] or made
     answers = defaultdict(set)
-    for annotation in trusted:
+    for annotation in annotations_of(task):
         for result in dicts_in(annotation.get("result")):
             if chosen := choices_in(result.get("value")):
                 answers[str(result.get("from_name") or "label").strip()].add(chosen)
@@ -104,6 +111,9 @@ def apply_prodigy_answers(table: Table, options: ReadOptions) -> Table:
     judged = accepted.when(answers == "reject").then(pl.lit(rejected)).otherwise(pl.lit(""))
     # Left in, the answers would give a model the label of a yes-or-no question.
     table.frame = table.frame.with_columns(judged.alias(label)).drop(answer)
+    if label in table.list_columns:
+        items = pl.when(answers == "accept").then(table.frame[ITEMS_OF + label])
+        table.frame = table.frame.with_columns(items.otherwise(pl.lit("")))
     table.label_columns.add(label)
     lost = int(((answers != "accept") & (table.frame[label] == "")).sum())
     table.note("took no label from {} rejected or ignored", lost, "row")

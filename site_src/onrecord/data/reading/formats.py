@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from onrecord.data.reading.grid import from_grid
 from onrecord.data.reading.json_files import JSON_START, read_json
 from onrecord.data.reading.nested import follow
 from onrecord.data.reading.options import ReadOptions
-from onrecord.data.reading.table import Table, make_table
+from onrecord.data.reading.table import Table, column_name, make_table
 from onrecord.data.reading.workbooks import read_workbook
 from onrecord.errors import InputError
 from onrecord.study.text_files import decode, detect_encoding, printable_name
@@ -63,16 +64,32 @@ class Reader(ReadOptions):
 def read_parquet(raw: bytes, name: str, options: ReadOptions) -> Table:
     """With the class names that Hugging Face keeps in its metadata."""
     try:
-        table = make_table(pl.read_parquet(raw), name, named=options.named)
+        frame = pl.read_parquet(raw)
         metadata = pl.read_parquet_metadata(io.BytesIO(raw))
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{name} is a damaged or truncated Parquet file.") from error
-    for column in table.columns:
-        feature = follow(metadata.get("huggingface"), f"info.features.{column}")
-        names = follow(feature, "names")
-        if follow(feature, "_type") == "ClassLabel" and isinstance(names, list) and names:
-            by_number = {str(number): str(label) for number, label in enumerate(names)}
-            labels = table.frame[column].replace(by_number | {UNLABELLED: ""})
-            table.frame = table.frame.with_columns(labels)
-            table.label_columns.add(column)
+    named = set()
+    for column in frame:
+        if names := class_names(
+            follow(metadata.get("huggingface"), f"info.features.{column.name}")
+        ):
+            by_number = {str(number): label for number, label in enumerate(names)}
+            frame = frame.with_columns(renamed(column, by_number | {UNLABELLED: ""}))
+            named.add(column_name(column.name))
+    table = make_table(frame, name, named=options.named)
+    table.label_columns = named
     return table
+
+
+def class_names(feature: Any) -> list[str]:
+    """Those of a class label, or of a list of them."""
+    for inner in (feature, follow(feature, "feature"), follow(feature, "0")):
+        if follow(inner, "_type") == "ClassLabel" and isinstance(inner.get("names"), list):
+            return list(map(str, inner["names"]))
+    return []
+
+
+def renamed(column: pl.Series, names: dict[str, str]) -> pl.Series:
+    if isinstance(column.dtype, pl.List | pl.Array):
+        return column.cast(pl.List(pl.String)).list.eval(pl.element().replace(names))
+    return column.cast(pl.String).replace(names)

@@ -7,7 +7,7 @@ import polars as pl
 
 from onrecord.data.reading.delimited import DIALECT_SAMPLE, LINE_BREAK, first_line
 from onrecord.data.reading.options import ReadOptions
-from onrecord.data.reading.table import Table, from_rows, make_table
+from onrecord.data.reading.table import FILE, ROW, Table, from_rows, make_table
 
 FASTTEXT_LABEL = re.compile(r'(?<![^\s"])__label__([^\s,;"]+)(?:\s+,(?=\s))?(?:\s+|$)')
 DOCCANO_COMMENT = " __comment__"
@@ -53,7 +53,7 @@ def read_lines(text: str, name: str, options: ReadOptions) -> Table:
 def read_fasttext(text: str, name: str, options: ReadOptions) -> Table:
     lines = read_lines(text, name, options)
     table = from_rows(map(fasttext_row, lines.frame["text"]), name)
-    table.frame = lines.frame.with_columns(table.frame["text"], table.frame["label"])
+    table.frame = lines.frame.with_columns(*table.frame.drop(FILE, ROW))
     table.notes, table.label_columns = lines.notes, {"label"}
     return table
 

@@ -13,6 +13,7 @@ LABEL_OR_SUBJECT = {"target", "y"}  # in stance data, the target is what the tex
 LIKELY_LABEL = {
     *("category", "sentiment", "intent", "topic", "polarity", "rating", "stars", "emotion"),
     *("tag", "tags", "spam", "gold", "truth", "stance", "verdict"),
+    *("categories", "intents", "topics", "emotions", "genres", "cats"),
 }
 OTHERS = {"id", "date", "timestamp"}
 SPLIT = {"split", "part", "set", "partition", "subset"}

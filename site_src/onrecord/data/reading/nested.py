@@ -17,6 +17,23 @@ def is_nested(value: Any) -> bool:
     return isinstance(value, dict)
 
 
+def choices_or(value: Any) -> Any:
+    """Label Studio's short exports give one choice bare, and several as {"choices": [...]}."""
+    is_wrapped = isinstance(value, dict) and list(value) == ["choices"]
+    return value["choices"] if is_wrapped and not is_nested(value["choices"]) else value
+
+
+def plain_items(value: Any) -> list[str] | None:
+    """Those of a list, set or array of plain values. None for anything else."""
+    if isinstance(value, str):
+        return None
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, (set, frozenset)):
+        return sorted(map(cell_text, value))
+    is_list = isinstance(value, (list, tuple)) and not is_nested(value)
+    return list(map(cell_text, value)) if is_list else None
+
+
 def leaf_paths(path: str, value: Any) -> Iterator[str]:
     if not is_nested(value):
         yield path
@@ -79,6 +96,8 @@ class Flattener:
     def __call__(self, row: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
         for key, value in row.items():
             name = str(key).strip()
+            if isinstance(value, dict) and not paths_into(name, self.named):
+                value = choices_or(value)
             if name not in self.paths and cell_text(value) not in ("", "{}"):
                 leaves = list(leaf_paths(name, value)) if is_nested(value) else []
                 found = leaves if len(leaves) <= MOST_PATHS else []

@@ -1,5 +1,6 @@
 """A table of literal strings, and how values of other types become strings."""
 
+import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -7,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from onrecord.data.reading.names import plain
-from onrecord.data.reading.nested import Flattener, cell_text, paths_into
+from onrecord.data.reading.names import TEXT, plain
+from onrecord.data.reading.nested import Flattener, cell_text, paths_into, plain_items
 from onrecord.errors import InputError, listed, suggestion
 from onrecord.limits import MAX_COLUMNS
 from onrecord.wording import counted
@@ -17,6 +18,9 @@ from onrecord.wording import counted
 FILE, ROW, FILENAME_LABEL, GIVEN_LABEL, GIVEN_DOMAIN, GIVEN_PART = (
     f"\0{name}" for name in ("file", "row", "filename", "label", "domain", "part")
 )
+# A list's cell has its items joined by spaces, as token ids need. Labels may hold spaces, so a
+# second column has each list's items after an ITEM_MARK, and is blank where the cell was no list.
+ITEMS_OF, ITEM_MARK = "\0items of ", "\x1f"
 BROKEN_CHARACTER = re.compile("[\ud800-\udfff]")  # half of an emoji, or a byte that is not UTF-8
 
 
@@ -24,13 +28,29 @@ BROKEN_CHARACTER = re.compile("[\ud800-\udfff]")  # half of an emoji, or a byte 
 class Table:
     frame: pl.DataFrame
     name: str
-    list_columns: set[str] = field(default_factory=set)  # some cell held several values
     notes: list[str] = field(default_factory=list)
     label_columns: set[str] = field(default_factory=set)  # the format itself says that they are
 
     @property
     def columns(self) -> list[str]:
         return [name for name in self.frame.columns if not name.startswith("\0")]
+
+    @property
+    def list_columns(self) -> list[str]:
+        present = set(self.frame.columns)
+        return [name for name in self.columns if ITEMS_OF + name in present]
+
+    def printed(self, name: str) -> pl.Series:
+        """The column, with any lists in it printed as JSON."""
+        if (items := self.frame.get_column(ITEMS_OF + name, default=None)) is None:
+            return self.frame[name]
+        lists = {cell: list(filter(None, cell.split(ITEM_MARK))) for cell in items.unique() if cell}
+        texts = {cell: json.dumps(found, ensure_ascii=False) for cell, found in lists.items()}
+        return self.frame[name].zip_with(items == "", items.replace(texts))
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        of_items = {ITEMS_OF + old: ITEMS_OF + new for old, new in names.items()}
+        self.frame = self.frame.rename({**names, **of_items}, strict=False)
 
     def find(self, name: str) -> str | None:
         matches = [column for column in self.columns if plain(column) == plain(name)]
@@ -71,25 +91,30 @@ class Table:
             raise InputError(f"{self.name} has two columns named {name!r}. Rename one.")
         if isinstance(column.dtype, pl.List | pl.Array):
             column = column.cast(pl.List(pl.String))
-            if (column.list.len() > 1).any():
-                self.list_columns.add(name)
+            if not is_text(name):
+                self.add_items(name, (ITEM_MARK + column.list.join(ITEM_MARK)).fill_null(""))
             column = column.list.join(" ")
         elif column.dtype.is_float():
             column = column.fill_nan(None)
         self.frame = pl.DataFrame([*self.frame, column.cast(pl.String).fill_null("")])
 
+    def add_items(self, name: str, items: pl.Series) -> None:
+        self.frame = pl.DataFrame([*self.frame, items.alias(ITEMS_OF + name)])
+
     def add_values(self, rows: Iterable[Mapping[Any, Any]], named: Collection[str]) -> int:
         """A column for each key and dotted path of the rows. Returns how many rows there were."""
-        flatten, count, lists = Flattener(named), 0, set()
+        flatten, count = Flattener(named), 0
+        lists: dict[str, dict[int, str]] = {}
         columns: dict[str, list[str]] = {}
         for count, row in enumerate(rows, start=1):
             for name, value in flatten(row):
                 cells = columns.setdefault(name, [])
                 if len(cells) != count - 1:  # earlier rows lacked the key, or this has it twice
                     cells[count - 1 :] = [""] * (count - 1 - len(cells))
-                cells.append(cell_text(value))
-                if isinstance(value, (list, tuple)) and len(value) > 1:
-                    lists.add(name)
+                items = None if isinstance(value, str) or is_text(name) else plain_items(value)
+                cells.append(cell_text(value if items is None else items))
+                if items is not None:
+                    lists.setdefault(name, {})[count - 1] = ITEM_MARK + ITEM_MARK.join(items)
             if len(columns) > MAX_COLUMNS:
                 raise InputError(
                     f"{self.name} has more than {MAX_COLUMNS:,} different keys. Give each row the "
@@ -98,7 +123,9 @@ class Table:
         for name, cells in columns.items():
             cells += [""] * (count - len(cells))
             self.add_column(pl.Series(column_name(name), self.mended(cells), pl.String))
-        self.list_columns |= set(map(column_name, lists))
+        for name, by_row in lists.items():
+            cells = [BROKEN_CHARACTER.sub("\ufffd", by_row.get(row, "")) for row in range(count)]
+            self.add_items(column_name(name), pl.Series(cells, dtype=pl.String))
         return count
 
     def mended(self, cells: list[str]) -> list[str]:
@@ -130,6 +157,10 @@ def from_rows(rows: Iterable[Mapping[Any, Any]], name: str, named: Collection[st
     return table.numbered(range(1, table.add_values(rows, named) + 1))
 
 
+def is_text(name: str) -> bool:
+    return plain(name) in TEXT
+
+
 def is_flat(kind: Any) -> bool:
     """Whether Polars can write it as text."""
     inner = kind.inner if isinstance(kind, pl.List | pl.Array) else kind
@@ -159,13 +190,13 @@ def from_frame(frame: Any, name: str, named: Collection[str] = ()) -> Table:
 def stack(tables: list[Table]) -> Table:
     """One table from many, matching their columns by name."""
     spellings: dict[str, str] = {}
-    frames, lists, labels = [], set(), set()
+    frames, labels = [], set()
     for table in tables:
         names = {column: spellings.get(plain(column), column) for column in table.columns}
         spellings |= {plain(column): column for column in names.values()}
-        frames.append(table.frame.rename(names))
-        lists |= {names[column] for column in table.list_columns if column in names}
+        table.rename(names)
+        frames.append(table.frame)
         labels |= {names[column] for column in table.label_columns if column in names}
     frame = pl.concat(frames, how="diagonal").with_columns(pl.col(pl.String).fill_null(""))
     name = tables[0].name + (" and the other files" if len(tables) > 1 else "")
-    return Table(frame, name, lists, [note for table in tables for note in table.notes], labels)
+    return Table(frame, name, [note for table in tables for note in table.notes], labels)
