@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, ndtri, softmax
 
 from onrecord.stats.metrics import METRICS, point
 from onrecord.stats.operating import precision_at_prevalence
@@ -21,6 +21,8 @@ from onrecord.stats.values import Estimate, Output, Sample
 
 SIZES = (100, 500, 5000)
 MIXES = ((2, 0.05), (2, 0.2), (2, 0.5), (5, 0.2), (20, 0.05))
+LABEL_MIXES = ((5, 0.1), (20, 0.02))
+COMMONEST_LABEL = 0.3
 # How far the true class's score stands out, in standard deviations, by number of classes.
 SKILLS = {
     "weak": {2: 0.5, 5: 0.8, 20: 1.2},
@@ -55,6 +57,7 @@ class Cell:
     skill: str
     grouping: str
     mislabelled: float = 0.0
+    is_multilabel: bool = False  # then `share` is the rarest label's
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -64,6 +67,8 @@ class Cell:
 
     def __str__(self) -> str:
         mix = f"{self.share:.0%} positive" if self.classes == 2 else f"{self.classes} classes"
+        if self.is_multilabel:
+            mix = f"{self.classes} labels down to {self.share:.0%}"
         labels = f", {self.mislabelled:.0%} mislabelled" if self.mislabelled else ""
         return f"{self.rows} rows, {mix}, {self.skill}, {self.grouping}{labels}"
 
@@ -74,10 +79,16 @@ GRID = [
 ]
 # A weaker model errs so often that a few wrong labels bring no new kind of outcome.
 GRID += [replace(cell, mislabelled=MISLABELLED) for cell in GRID if cell.skill == "near-perfect"]
+GRID += [
+    Cell(rows, *mix, skill, grouping, is_multilabel=True)
+    for rows, mix, skill, grouping in itertools.product(SIZES, LABEL_MIXES, SKILLS, GROUPINGS)
+]
 
 
 def simulate(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Output, Output]:
     """A sample, a model, an equally good twin and a weaker rival. Their errors are correlated."""
+    if cell.is_multilabel:
+        return simulate_labels(cell, rng)
     n, classes = cell.rows, cell.classes
     mix = np.full(classes, (1 - cell.share) / (classes - 1))
     mix[1] = cell.share
@@ -113,6 +124,38 @@ def simulate(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Outp
     lengths = rng.lognormal(4 + 0.3 * (truth == 1), 0.6).astype(int)
     sample = Sample(truth, groups, classes, 1 if classes == 2 else None, lengths)
     skill = SKILLS[cell.skill][classes]
+    return sample, model(skill), model(skill), model(0.8 * skill)
+
+
+def simulate_labels(cell: Cell, rng: np.random.Generator) -> tuple[Sample, Output, Output, Output]:
+    """The labels go together, and so do the mistakes on one row and within one group."""
+    n, shape, related = cell.rows, (cell.rows, cell.classes), GROUPINGS[cell.grouping]
+    shares, groups = np.geomspace(COMMONEST_LABEL, cell.share, cell.classes), np.arange(n)
+
+    def by_row() -> np.ndarray:
+        return np.sqrt(0.2) * rng.standard_normal((n, 1)) + np.sqrt(0.8) * rng.standard_normal(
+            shape
+        )
+
+    truth = (by_row() < ndtri(shares)).astype(np.int8)
+    if cell.grouping == "copies":
+        groups = np.repeat(groups, rng.geometric(1 / 3, n))[:n]
+        truth = truth[groups]
+    elif cell.grouping == "authors":
+        groups = rng.integers(AUTHORS, size=n)
+
+    def noise() -> np.ndarray:
+        return np.sqrt(related) * by_row()[groups] + np.sqrt(1 - related) * by_row()
+
+    common = noise()
+
+    def model(skill: float) -> Output:
+        evidence = skill * (truth - 0.5) + (common + noise()) / np.sqrt(2)
+        scores = expit(skill * evidence + logit(shares) / 2)
+        return Output((scores > 0.5).astype(np.int8), scores, probabilistic=True)
+
+    skill = np.sqrt(2) * SKILLS[cell.skill][2]  # one score does the work of a difference of two
+    sample = Sample(truth, groups, cell.classes, None, np.ones(n, dtype=int))
     return sample, model(skill), model(skill), model(0.8 * skill)
 
 
@@ -282,13 +325,14 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=200, help="runs in each cell")
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES, choices=SIZES)
     parser.add_argument("--metrics", nargs="+", default=GRID[0].metrics, choices=GRID[0].metrics)
+    parser.add_argument("--multilabel", action="store_true", help="the cells with several labels")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
     results: dict[str, dict[Cell, Record]] = {}
     for cell in GRID:
         metrics = [metric for metric in cell.metrics if metric in options.metrics]
-        if cell.rows not in options.rows or not metrics:
+        if cell.rows not in options.rows or cell.is_multilabel != options.multilabel or not metrics:
             continue
         print(cell, file=sys.stderr)
         ratios = settled_width_ratios(cell, metrics, options.seed)

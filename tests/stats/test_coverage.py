@@ -15,6 +15,7 @@ HARD_CELLS = [
     (Cell(100, 20, 0.05, "weak", "no groups"), ["average_precision"]),
     (Cell(500, 2, 0.2, "near-perfect", "no groups", coverage.MISLABELLED), ["auc", "mcc"]),
     (Cell(500, 5, 0.2, "near-perfect", "no groups", coverage.MISLABELLED), ["average_precision"]),
+    (Cell(100, 20, 0.02, "good", "copies", is_multilabel=True), ["macro_f1", "micro_f1"]),
 ]
 
 
