@@ -114,7 +114,7 @@ class Fresh(NamedTuple):
     sample: Sample
 
     @classmethod
-    def of(cls, cell: Cell) -> "Fresh":
+    def of(cls, cell: Cell) -> Fresh:
         frame = corpus(replace(cell, rows=FRESH_ROWS, group_size=1), np.random.default_rng(0))
         truth, rows = np.unique(frame["label"], return_inverse=True)[1], np.arange(FRESH_ROWS)
         sample = Sample(truth, rows, cell.classes, 1 if cell.classes == 2 else None, rows)

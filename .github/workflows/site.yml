@@ -13,11 +13,10 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: bash .ci/run
         env:
-          # PyPI's build for Linux brings gigabytes of CUDA.
-          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
+          UV_TORCH_BACKEND: cpu # the usual build for Linux brings gigabytes of CUDA
 
   portability:
     strategy:
@@ -29,7 +28,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install -e ".[pretrained,test]"
       - run: python -m pytest --ignore tests/browser
 
@@ -39,7 +38,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install -e ".[demo]"
       - run: python build.py
       - uses: actions/upload-pages-artifact@v5

@@ -57,7 +57,7 @@ class Report:
         value = Language(self._figures).evaluate(expression)
         return (value if isinstance(value, Cited) else self._figures[expression]).figure
 
-    def summary(self) -> "pl.DataFrame":
+    def summary(self) -> pl.DataFrame:
         """One row for each model and headline metric, with its interval."""
         import polars as pl
 

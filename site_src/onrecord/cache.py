@@ -7,9 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 SPARE_BYTES = 256 * 2**20  # room for entries that the latest build did not use
 ENTRY_NAMES = "[0-9a-f]" * 32 + ".pickle*"  # a digest, so never a file that a user put there
@@ -34,7 +32,7 @@ class Cache:
         self.folder = folder
         self.used: set[Path] = set()
 
-    def get(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+    def get[T](self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         if stored := self.read(key):
             return stored[0]
         self.write(key, value := compute())

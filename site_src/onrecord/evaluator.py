@@ -56,7 +56,7 @@ class Evaluator:
         enter(self.study)
 
     @classmethod
-    def of(cls, study: Study, say: Callable[[str], None]) -> "Evaluator":
+    def of(cls, study: Study, say: Callable[[str], None]) -> Evaluator:
         return cls(study, study.cache(), dataset_key(study), say)
 
     @cached_property

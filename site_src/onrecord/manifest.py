@@ -21,11 +21,11 @@ class Manifest:
     hashes: dict[str, str]
 
     @classmethod
-    def of(cls, folder: Path, kind: str, files: Mapping[str, bytes]) -> "Manifest":
+    def of(cls, folder: Path, kind: str, files: Mapping[str, bytes]) -> Manifest:
         return cls(folder, kind, {name: content_hash(files[name]) for name in sorted(files)})
 
     @classmethod
-    def read(cls, path: Path) -> "Manifest":
+    def read(cls, path: Path) -> Manifest:
         """A missing manifest lists nothing."""
         lines = os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
         kind = lines.pop(0).removeprefix("# ") if lines and lines[0].startswith("# ") else ""

@@ -34,7 +34,7 @@ class Evaluation:
 
     study: Study
     figures: Figures
-    predictors: "dict[str, Predictor]"  # those just trained; otherwise they are in the cache
+    predictors: dict[str, Predictor]  # those just trained; otherwise they are in the cache
 
     @property
     def unmet(self) -> list[str]:
@@ -42,7 +42,7 @@ class Evaluation:
         checks = self.figures.results.checks
         return [n for n in self.study.settings.checks.require if checks[n].status == "fail"]
 
-    def classifier(self, name: str | None) -> "TextClassifier":
+    def classifier(self, name: str | None) -> TextClassifier:
         from onrecord.fitted import classifier_of
 
         figures = self.figures

@@ -66,7 +66,7 @@ class Figure(NamedTuple):
         return f"{decimals(self.value)} ({decimals(self.low)} to {decimals(self.high)})"
 
     @classmethod
-    def of(cls, estimate: Estimate, about: str, key: FigureKey | None = None) -> "Figure":
+    def of(cls, estimate: Estimate, about: str, key: FigureKey | None = None) -> Figure:
         bounds = (estimate.value, estimate.low, estimate.high)
         return cls("estimate", about, estimate.method, *bounds, estimate.n, key)
 
@@ -109,18 +109,18 @@ class Predictions:
     family: str = "models"  # comparisons within a family are corrected together
     by_scope: bool = False  # whether it also gets figures for each domain and slice
 
-    def __getitem__(self, places: Ints | Mask) -> "Predictions":
+    def __getitem__(self, places: Ints | Mask) -> Predictions:
         columns = (self.keys[places], self.folds[places], self.truth[places], self.output[places])
         return Predictions(*columns, self.title, self.family)
 
     @classmethod
-    def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
+    def pooled(cls, parts: Sequence[Predictions]) -> Predictions:
         keys, folds, truth = map(
             np.concatenate, zip(*((p.keys, p.folds, p.truth) for p in parts), strict=True)
         )
         return cls(keys, folds, truth, Output.stacked([p.output for p in parts]))[np.argsort(keys)]
 
-    def paired_with(self, other: "Predictions") -> "Predictions | None":
+    def paired_with(self, other: Predictions) -> Predictions | None:
         """These predictions on just the other's rows, if they cover them with the same labels."""
         places = np.searchsorted(self.keys, other.keys).clip(max=len(self.keys) - 1)
         same_rows = np.array_equal(self.keys[places], other.keys)

@@ -45,7 +45,7 @@ jobs:
       - if: hashFiles('snapshots/*/snapshot.json') != ''
         uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       - if: hashFiles('snapshots/*/snapshot.json') != ''
         name: Install onrecord
         run: pip install "${ONRECORD_SOURCE:?Set this variable in the settings of the repository.}"

@@ -70,7 +70,7 @@ def weak_slice(evidence: Evidence) -> Finding:
         clustered = np.sum(np.bincount(groups[rows], residual) ** 2)
         inflation = max(1, clustered / max(np.sum(residual**2), 1e-9))
         errors, size = wrong[rows].sum() / inflation, rows.sum() / inflation
-        usual_rate = usual[rows].mean()
+        usual_rate = float(usual[rows].mean())
         gross_errors = size * min(usual_rate + GROSS_EXCESS, 1)
         judged += chance_of_errors(gross_errors, size, usual_rate) * len(searched) < 0.05
         if chance_of_errors(errors, size, usual_rate) * len(searched) < 0.05:
@@ -85,7 +85,7 @@ def weak_slice(evidence: Evidence) -> Finding:
         return Finding("pass", facts)
     public, private, rows = searched[max(weak)[1]]
     inside = wrong[rows].mean()
-    outside = class_error_rates(predictions.truth, wrong, ~rows)[rows].mean()
+    outside = float(class_error_rates(predictions.truth, wrong, ~rows)[rows].mean())
     return Finding(
         "fail" if inside - outside >= TELLING_EXCESS and inside >= 2 * outside else "note",
         f"It mislabels {percent(inside)} of the {rows.sum():,} test {public}, against "

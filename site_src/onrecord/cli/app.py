@@ -95,7 +95,7 @@ class DataOptions:
     quote: Quote = None
     sheet: Sheet = None
 
-    def study(self) -> "Study":
+    def study(self) -> Study:
         from onrecord.errors import InputError
         from onrecord.study.reports import report_study
 
@@ -136,7 +136,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     return app.command()(run)
 
 
-def build_and_announce(study: "Study", out: Path) -> None:
+def build_and_announce(study: Study, out: Path) -> None:
     from onrecord.cli import terminal
     from onrecord.pipeline import build
 

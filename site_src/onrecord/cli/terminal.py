@@ -49,7 +49,7 @@ def plain_errors() -> Iterator[None]:
         sys.exit(130)
 
 
-def reading(results: "Results") -> Iterator[str]:
+def reading(results: Results) -> Iterator[str]:
     data, columns = results.data, results.data.reading
     by_size = sorted(data.labels.items(), key=lambda pair: -pair[1])
     counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:8])
@@ -73,7 +73,7 @@ def reading(results: "Results") -> Iterator[str]:
             yield f"{card.name}: {' '.join(card.notes)}"
 
 
-def suggestions(results: "Results") -> Iterator[str]:
+def suggestions(results: Results) -> Iterator[str]:
     """For `report` and `init`, which take the flag."""
     has_encoder = any(card.pretrained for card in results.models.values())
     if results.trained and results.data.reading["tokens"] != "ids" and not has_encoder:
@@ -87,7 +87,7 @@ def shown(path: Path) -> str:
     return os.path.relpath(path) if near else str(path.resolve())
 
 
-def announce(build: "Build") -> None:
+def announce(build: Build) -> None:
     from onrecord.site.citations import on_today
     from onrecord.site.headline import headline
     from onrecord.site.summary import Summary

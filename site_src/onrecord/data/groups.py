@@ -34,7 +34,7 @@ def form_groups(copies: Ints, column: pl.Series | None, notes: list[str]) -> Int
     numbers = value_numbers(column)
     named = np.where(numbers > 0, numbers, -1 - copies)  # a blank joins nobody
     merged, largest_named = merge_groups(copies, named), np.unique_counts(named).counts.max()
-    if np.bincount(merged).max() <= max(2 * largest_named, GIANT_SHARE * len(merged)):
+    if np.bincount(merged).max() <= max(2 * int(largest_named), GIANT_SHARE * len(merged)):
         return merged
     notes.append(
         "Shared texts would chain many groups into one, so groups were not merged; "

@@ -85,6 +85,6 @@ def stored_size(value: object) -> int | None:
     pickler.fast = True  # no sharing of repeated objects, which would vary from process to process
     try:
         pickler.dump(value)
-    except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError):
+    except pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError:
         return None
     return stored.tell()

@@ -62,7 +62,7 @@ def evaluate_cascade(
     labels = np.array(
         [np.resize([r.predicted for r in a.runs], (runs, len(setup.split.test))) for a in answers]
     )
-    is_reached = np.ones(labels.shape, dtype=bool)
+    is_reached: Mask = np.ones(labels.shape, dtype=bool)
     is_reached[1:] = np.logical_and.accumulate(labels[:-1] == NO_ANSWER)
     last_reached = is_reached.sum(axis=0) - 1
     given = np.take_along_axis(labels, last_reached[None], axis=0)[0]

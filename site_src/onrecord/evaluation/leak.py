@@ -55,7 +55,9 @@ def both_scores(
     probe: Probe, name: str, title: str, train: Ints, held_out: Ints
 ) -> dict[str, Predictions]:
     test, found = probe.setup.split.folds[0].test, {}
-    apparent, true = map(probe.predictions, (held_out, test), probe.scores(train, held_out, test))
+    apparent, true = map(
+        probe.predictions, (held_out, test), probe.scores(train, held_out, test), strict=True
+    )
     found["apparent"] = replace(apparent, title=f"{title}, on its own test rows", family="leak")
     found["true"] = replace(true, title=f"{title}, on untouched rows", family="leak")
     return {f"leak.{name}.{kind}": predictions for kind, predictions in found.items()}

@@ -42,18 +42,20 @@ def metric_figures(results: Results, name: str) -> NamedFigures:
 
 def cell_counts(results: Results, name: str) -> NamedFigures:
     predictions, positive = results.predictions[name], results.target.positive
-    is_positive, flagged = predictions.truth == positive, predictions.output.predicted == positive
+    predicted = predictions.output.predicted
+    given = np.full(len(predictions.keys), NO_ANSWER) if predicted is None else predicted
+    is_positive, flagged = predictions.truth == positive, given == positive
     cells = {
         "true_positives": is_positive & flagged,
         "false_negatives": is_positive & ~flagged,
         "false_positives": ~is_positive & flagged,
-        "true_negatives": ~is_positive & ~flagged & (predictions.output.predicted != NO_ANSWER),
+        "true_negatives": ~is_positive & ~flagged & (given != NO_ANSWER),
     }
     method = "counted in the first run" if predictions.output.other_runs else "counted"
     for cell, rows in cells.items():
         about = f"{predictions.title}: {cell.replace('_', ' ')}"
         figure = Figure("count", about, method, int(np.sum(rows)), n=len(rows))
-        if predictions.output.predicted is None:
+        if predicted is None:
             figure = Figure("count", about, "the model gives no labels", None)
         yield f"{name}.{cell}", figure
 

@@ -21,7 +21,7 @@ class Setup:
     task: Task
 
     @classmethod
-    def of(cls, dataset: Dataset, split: Split, seed: int, cache: Path | None = None) -> "Setup":
+    def of(cls, dataset: Dataset, split: Split, seed: int, cache: Path | None = None) -> Setup:
         classes = dataset.target.classes
         store = FeatureStore(dataset.texts, dataset.groups, split.train, cache, classes)
         return cls(dataset, split, Task(store, dataset.truth, classes, seed))
@@ -30,7 +30,7 @@ class Setup:
         folds = np.full(len(rows), fold, dtype=np.int16)
         return Predictions(self.dataset.rows.keys[rows], folds, self.task.truth[rows], output)
 
-    def without_texts(self) -> "Setup":
+    def without_texts(self) -> Setup:
         """Workers need only tokens and counts, which joblib shares without copying."""
         texts = replace(self.dataset.texts, columns=self.dataset.texts.columns.clear())
         task = replace(self.task, store=replace(self.task.store, texts=texts))

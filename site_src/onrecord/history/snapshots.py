@@ -124,7 +124,7 @@ class Snapshot:
     def blamed(self) -> Iterator[None]:
         try:
             yield
-        except (InputError, PermissionError):
+        except InputError, PermissionError:
             raise
         except Exception as error:  # json, zipfile and NumPy each have many ways to object
             is_missing = isinstance(error, FileNotFoundError)
@@ -142,7 +142,7 @@ class Snapshots:
         self.folder, self.cache = folder, cache or Cache(None)
 
     @classmethod
-    def of(cls, study: Study, cache: Cache | None = None) -> "Snapshots":
+    def of(cls, study: Study, cache: Cache | None = None) -> Snapshots:
         return cls(study.own(SNAPSHOTS_FOLDER), cache)
 
     @cached_property

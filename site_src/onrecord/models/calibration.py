@@ -18,12 +18,12 @@ class Calibration:
     offsets: Floats
 
     @classmethod
-    def none(cls, classes: int) -> "Calibration":
+    def none(cls, classes: int) -> Calibration:
         """For scores that are log-probabilities already."""
         return cls(1.0, np.zeros(classes))
 
     @classmethod
-    def fit(cls, scores: Floats, truth: Ints) -> "Calibration":
+    def fit(cls, scores: Floats, truth: Ints) -> Calibration:
         """Platt's method when there are two classes, with his softened targets."""
         classes = scores.shape[1]
         teachable = scores[np.arange(len(truth)), truth] > ABSENT

@@ -42,7 +42,7 @@ class UserEstimator:
     forms: tuple[Form, ...]
     is_pretrained: bool
 
-    def __call__(self, training: TrainingSet) -> "FittedEstimator":
+    def __call__(self, training: TrainingSet) -> FittedEstimator:
         """No estimator says which form of rows and labels it takes, so each is offered in turn."""
         failures: dict[str, InputError] = {}
         for form in self.forms:
@@ -63,7 +63,7 @@ class UserEstimator:
         if encoded_labels(labels) != labels and not names_classes:
             yield encoded_labels(labels)
 
-    def fit(self, training: TrainingSet, form: Form, labels: list[Any]) -> "FittedEstimator":
+    def fit(self, training: TrainingSet, form: Form, labels: list[Any]) -> FittedEstimator:
         estimator = guarded(self.name, clone_of, self.estimator)
         for part in components(estimator):
             if getattr(part, "random_state", 0) is None and not is_fitted(part):

@@ -187,11 +187,11 @@ def rebalanced(training: TrainingSet, balance: str) -> TrainingSet:
         return training
     if balance == "weights":
         return replace(training, weights=compute_sample_weight("balanced", training.truth))
-    neighbours = min(5, np.bincount(training.truth).min() - 1)
+    neighbours = min(5, int(np.bincount(training.truth).min()) - 1)
     if balance == "smote" and neighbours:
         from imblearn.over_sampling import SMOTE
 
-        smote = SMOTE(k_neighbors=int(neighbours), random_state=training.seed)
+        smote = SMOTE(k_neighbors=neighbours, random_state=training.seed)
         inputs, truth = smote.fit_resample(training.inputs, training.truth)
         return replace(training, inputs=inputs, truth=truth)
     places = oversampled(training.truth, training.seed)

@@ -26,7 +26,7 @@ class Linear:
     bias: Floats
 
     @classmethod
-    def of(cls, coefficients: Floats, bias: Floats | float) -> "Linear":
+    def of(cls, coefficients: Floats, bias: Floats | float) -> Linear:
         """`coefficients` is [columns, features], or just [features] for two classes."""
         step = float(np.abs(coefficients).max(initial=0)) / STEPS or 1.0
         steps = np.round(np.atleast_2d(coefficients).T / step).astype(np.int16, order="C")

@@ -3,7 +3,6 @@
 import warnings
 from collections import deque
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,13 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 from onrecord.models.calibration import Calibration
 from onrecord.models.spec import Classifier, TrainingSet
 
-C = TypeVar("C", bound=Classifier)
-
 PATIENCE = 2
 LEAST_GAIN = 0.005  # a share of the loss
 
 
-def best_epoch(train_epoch: Callable[[int], C], training: TrainingSet, epochs: int) -> C:
+def best_epoch[C: Classifier](
+    train_epoch: Callable[[int], C], training: TrainingSet, epochs: int
+) -> C:
     """Judged after calibration: raw loss rises with overconfidence while the ranking improves.
 
     With no rows to stop on, the last epoch stands.
@@ -30,7 +29,7 @@ def best_epoch(train_epoch: Callable[[int], C], training: TrainingSet, epochs: i
     for network in networks:
         scores = network.scores(inputs)
         chances = Calibration.fit(scores, truth).probabilities(scores)[np.arange(len(truth)), truth]
-        loss = -np.log(chances.clip(1e-12)).mean() if len(truth) else 0.0
+        loss = -float(np.log(chances.clip(1e-12)).mean()) if len(truth) else 0.0
         waited = 0 if loss < lowest * (1 - LEAST_GAIN) else waited + 1
         if best is None or loss < lowest:
             best, lowest = network, loss

@@ -43,7 +43,7 @@ class Document:
     front: list[Field]
 
     @classmethod
-    def parse(cls, text: str, path: Path) -> "Document":
+    def parse(cls, text: str, path: Path) -> Document:
         text = re.sub(r"\r\n?", "\n", text)
         if match := FRONT_MATTER.match(text):
             front = read_front_matter(match[2], path, first_line=match[1].count("\n") + 2)

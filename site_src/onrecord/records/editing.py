@@ -25,7 +25,7 @@ class RecordFile:
     text: str  # with its own line endings
 
     @classmethod
-    def read(cls, path: Path) -> "RecordFile":
+    def read(cls, path: Path) -> RecordFile:
         raw = path.read_bytes()
         encoding = detect_encoding(raw, path)
         text = raw.decode(encoding)

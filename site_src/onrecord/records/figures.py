@@ -55,14 +55,14 @@ class Figures:
     cache: Cache
     key: str
     snapshots: Snapshots = field(default_factory=Snapshots)
-    run_model: "RunModel | None" = None
+    run_model: RunModel | None = None
     snapshot: Snapshot | None = None
     judged: Verdicts = field(default_factory=dict)  # by two ids; a snapshot stores these
     families: dict[object, Verdicts] = field(default_factory=dict)
-    opened: dict[str, "Figures"] = field(default_factory=dict)  # by snapshot, shared by all
+    opened: dict[str, Figures] = field(default_factory=dict)  # by snapshot, shared by all
 
     @classmethod
-    def of(cls, snapshot: Snapshot, snapshots: Snapshots, keep: bool = True) -> "Figures":
+    def of(cls, snapshot: Snapshot, snapshots: Snapshots, keep: bool = True) -> Figures:
         """`keep` says whether what is read belongs in the cache."""
         results, judged = snapshot.contents if keep else snapshot.read()
         return cls(results, {}, snapshot.cache, snapshot.key, snapshots, None, snapshot, judged)
@@ -93,7 +93,7 @@ class Figures:
     def canonical(self, id: str) -> str:
         return FIRST_PART.sub(lambda first: self.aliases.get(first[0], first[0]), id, count=1)
 
-    def at(self, name: str) -> "Figures":
+    def at(self, name: str) -> Figures:
         if self.snapshot and name == self.snapshot.name:
             return self
         if name not in self.opened:
@@ -119,7 +119,7 @@ class Figures:
         self.all.update(found.figures)
         return found
 
-    def located(self, id: str) -> tuple["Figures", str]:
+    def located(self, id: str) -> tuple[Figures, str]:
         """The figures that hold an id, and its name there."""
         if past := PAST.fullmatch(id):
             name = past["plain"] or past["quoted"]

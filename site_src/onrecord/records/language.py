@@ -24,9 +24,9 @@ CHECK_OUTCOMES = {"passed": ("pass",), "failed": ("fail", "accepted")}
 @dataclass(frozen=True)
 class Language:
     figures: Figures
-    today: "Language | None" = None  # set where the figures are a snapshot's
+    today: Language | None = None  # set where the figures are a snapshot's
 
-    def at(self, snapshot: str) -> "Language":
+    def at(self, snapshot: str) -> Language:
         return Language(self.figures.at(snapshot), self)
 
     @property

@@ -17,7 +17,7 @@ from onrecord.shipping import model_file
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Predictor
 from onrecord.shipping.rows import table_of, text_names
-from onrecord.stats.values import NO_ANSWER, Output
+from onrecord.stats.values import Output
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -51,7 +51,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not abstain:
             return self._labels[output.predicted]
         labels = self.predictor.abstain(output)
-        return np.where(labels == NO_ANSWER, None, self._labels.astype(object)[labels])  # type: ignore[call-overload]
+        return np.array([*self._labels.tolist(), None], dtype=object)[labels]  # NO_ANSWER is last
 
     def _gives_probabilities(self) -> bool:
         return all(one.calibration for one in self.predictor.model.pipelines.values())

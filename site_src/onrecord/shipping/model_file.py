@@ -158,7 +158,7 @@ def read(path: Path) -> tuple[Predictor, Card]:
         CardHeading.model_validate(card)
         predictor = StoredModel.model_validate(document).restored()
         try_out(predictor)
-    except (InputError, PermissionError, ImportError):
+    except InputError, PermissionError, ImportError:
         raise
     except Exception as error:  # zipfile, json, NumPy and JAX each have many ways to object
         raise InputError(

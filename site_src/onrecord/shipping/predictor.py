@@ -32,7 +32,7 @@ class Inputs:
     columns: list[str]  # all that played a part, by which a header is known
 
     @classmethod
-    def of(cls, dataset: Dataset, model: Model) -> "Inputs":
+    def of(cls, dataset: Dataset, model: Model) -> Inputs:
         data = dataset.settings
         return cls(
             text=list(data.text),

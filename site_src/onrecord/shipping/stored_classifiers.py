@@ -117,7 +117,7 @@ class StoredSequenceCnn(Stored):
     epochs: int
 
     @classmethod
-    def of(cls, network: "Network", architecture: "Kim") -> Self:
+    def of(cls, network: Network, architecture: Kim) -> Self:
         weights = network.weights
         return cls(
             pooling=architecture.pooling,
@@ -127,7 +127,7 @@ class StoredSequenceCnn(Stored):
             epochs=network.epochs,
         )
 
-    def restored(self) -> "Network":
+    def restored(self) -> Network:
         neural.check_installed("cnn")
         from onrecord.models.neural.kim import Kim
         from onrecord.models.neural.loop import Network
@@ -151,7 +151,7 @@ class StoredFoldedCnn(Stored):
     epochs: int
 
     @classmethod
-    def of(cls, network: "Network", architecture: "Folded") -> Self:
+    def of(cls, network: Network, architecture: Folded) -> Self:
         weights = network.weights
         return cls(
             side=architecture.side,
@@ -161,7 +161,7 @@ class StoredFoldedCnn(Stored):
             epochs=network.epochs,
         )
 
-    def restored(self) -> "Network":
+    def restored(self) -> Network:
         neural.check_installed("folded_cnn")
         from onrecord.models.neural.folded import Folded
         from onrecord.models.neural.loop import Network

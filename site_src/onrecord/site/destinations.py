@@ -32,7 +32,7 @@ class Destination:
     kind: Literal["study", "report"]
 
     @classmethod
-    def of(cls, study: Study, path: Path, is_local: bool) -> "Destination":
+    def of(cls, study: Study, path: Path, is_local: bool) -> Destination:
         folder = Path(os.path.realpath(path))
         if any(place.resolve().is_relative_to(folder) for place in (study.folder, Path())):
             raise InputError(

@@ -33,7 +33,7 @@ class DiffText(NamedTuple):
     sections: list[Section]
 
 
-def diff_of(old: Figures, new: Figures, settings: Settings) -> "Diff":
+def diff_of(old: Figures, new: Figures, settings: Settings) -> Diff:
     """`old` is a snapshot's, and `settings` are today's."""
     from onrecord.history.diff import Diff  # SciPy is slow to import
 
@@ -47,7 +47,7 @@ def name_of(figures: Figures) -> str:
     return figures.snapshot.name if figures.snapshot else TODAY
 
 
-def described(diff: "Diff", old: str, new: str) -> DiffText:
+def described(diff: Diff, old: str, new: str) -> DiffText:
     sections = [
         Section("Data", list(data_changes(diff))),
         settings_section(diff, old, new),
@@ -80,7 +80,7 @@ def gap(difference: Difference) -> Cited:
     return Cited("", figure, Verdict(difference, difference.p, 1))
 
 
-def finding(diff: "Diff", old: str) -> str:
+def finding(diff: Diff, old: str) -> str:
     if (gate := diff.gate) is None:
         reason = diff.rescored.left_out or "They have no metric in common."
         return f"The subject cannot be compared with that of the snapshot {old}. {reason}"
@@ -100,7 +100,7 @@ def finding(diff: "Diff", old: str) -> str:
     )
 
 
-def gate_words(diff: "Diff", margin: float) -> tuple[bool, str]:
+def gate_words(diff: Diff, margin: float) -> tuple[bool, str]:
     """Whether the gate fails, and why."""
     if (gate := diff.gate) is None:
         return False, "The gate cannot tell, since the two subjects cannot be compared."
@@ -115,7 +115,7 @@ def gate_words(diff: "Diff", margin: float) -> tuple[bool, str]:
     )
 
 
-def row_changes(rows: "RowChanges", noun: str) -> str:
+def row_changes(rows: RowChanges, noun: str) -> str:
     if rows.is_same:
         return f"The {counted(rows.after, noun)} are the same, with the same labels."
     counts = {"added": rows.added, "removed": rows.removed, "relabelled": rows.relabelled}
@@ -125,7 +125,7 @@ def row_changes(rows: "RowChanges", noun: str) -> str:
     return f"There are {counted(rows.after, noun)}{before}: {how}."
 
 
-def data_changes(diff: "Diff") -> Iterator[str]:
+def data_changes(diff: Diff) -> Iterator[str]:
     yield row_changes(diff.rows, "row")
     yield row_changes(diff.test_rows, "test row")
     gone = [
@@ -138,7 +138,7 @@ def data_changes(diff: "Diff") -> Iterator[str]:
         yield f"Of the classes, {joined(changes[:NAMED_CLASSES] + more)}."
 
 
-def settings_section(diff: "Diff", old: str, new: str) -> Section:
+def settings_section(diff: Diff, old: str, new: str) -> Section:
     rows: list[list[Cell]] = [
         [name, *("not set" if value is None else value for value in values)]
         for name, values in diff.settings.items()
@@ -152,11 +152,11 @@ def settings_section(diff: "Diff", old: str, new: str) -> Section:
     return Section("Settings", sentences, table if rows else None)
 
 
-def change_cells(change: "Change") -> list[Cell]:
+def change_cells(change: Change) -> list[Cell]:
     return [score(change.old), score(change.new), gap(change.difference)]
 
 
-def subject_section(diff: "Diff", old: str, new: str) -> Section:
+def subject_section(diff: Diff, old: str, new: str) -> Section:
     was, now = subject_title(diff.old), subject_title(diff.new)
     sentences = [f"The subject {'is still' if was == now else f'was {was}, and is now'} {now}."]
     if (gate := diff.gate) is None:
@@ -193,14 +193,14 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
     )
 
 
-def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
+def classes_section(diff: Diff, old: str, new: str) -> Section | None:
     rows = [[name, *change_cells(change)] for name, change in diff.classes.items()]
     caption = "The classes whose recall is shown to have moved, allowing for how many there are."
     table = DisplayTable(caption, ["Class", old, new, "Change"], rows)
     return Section("Classes", [], table) if rows else None
 
 
-def models_section(diff: "Diff", old: str, new: str) -> Section | None:
+def models_section(diff: Diff, old: str, new: str) -> Section | None:
     if not diff.models or list(diff.models) == [diff.old.subject] == [diff.new.subject]:
         return None
     rows = [[diff.new.models[n].title, *change_cells(c)] for n, c in diff.models.items()]
@@ -211,7 +211,7 @@ def models_section(diff: "Diff", old: str, new: str) -> Section | None:
     return Section("Models", [], DisplayTable(caption, ["Model", old, new, "Change"], rows))
 
 
-def checks_section(diff: "Diff") -> Section:
+def checks_section(diff: Diff) -> Section:
     sentences = [
         f"The check {name} went from {was.status} to {now.status}. {now.message}"
         for name, (was, now) in diff.checks.items()
@@ -219,7 +219,7 @@ def checks_section(diff: "Diff") -> Section:
     return Section("Checks", sentences or ["No check has turned."])
 
 
-def rows_section(diff: "Diff") -> Section | None:
+def rows_section(diff: Diff) -> Section | None:
     if diff.fixed_and_broken is None:
         return None
     fixed, broken = diff.fixed_and_broken

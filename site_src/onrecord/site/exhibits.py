@@ -47,7 +47,7 @@ class Exhibits:
     def plot(self, name: str, caption: str | None = None, **options: Any) -> tuple[Plot, str]:
         """The plot, and the address of its files less their extension."""
 
-        def draw(axes: "Axes") -> tuple[str, str]:
+        def draw(axes: Axes) -> tuple[str, str]:
             from onrecord.site.plots.charts import Charts
 
             return call_by_name(Charts(self.figures, axes), "plot", name, options)
@@ -56,7 +56,7 @@ class Exhibits:
         return plot._replace(caption=str(caption or plot.caption)), stem
 
     def history_plot(self, history: History) -> tuple[Plot, str]:
-        def draw(axes: "Axes") -> tuple[str, str]:
+        def draw(axes: Axes) -> tuple[str, str]:
             from onrecord.site.plots.history import score_by_snapshot
 
             return score_by_snapshot(history, axes)
@@ -64,7 +64,7 @@ class Exhibits:
         return self.drawn("history", history.decisions, draw)
 
     def drawn(
-        self, name: str, key: object, draw: "Callable[[Axes], tuple[str, str]]"
+        self, name: str, key: object, draw: Callable[[Axes], tuple[str, str]]
     ) -> tuple[Plot, str]:
         stem = f"{self.folder}/{name}"
 

@@ -51,7 +51,7 @@ class FrozenSplit:
     has_folds: bool  # then a row's part is the number of its fold
 
     @classmethod
-    def of(cls, study: Study, dataset: Dataset) -> "FrozenSplit | None":
+    def of(cls, study: Study, dataset: Dataset) -> FrozenSplit | None:
         if (path := study.frozen_split()) is None:
             return None
         frozen = cls.read(path, dataset)
@@ -60,7 +60,7 @@ class FrozenSplit:
         return frozen
 
     @classmethod
-    def read(cls, path: Path, dataset: Dataset) -> "FrozenSplit":
+    def read(cls, path: Path, dataset: Dataset) -> FrozenSplit:
         table = Reader(header=True).read(path)
         hash_column, fold_column = table.find(TEXT_HASH), folds_in(table)
         listed = {

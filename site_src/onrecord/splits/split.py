@@ -16,16 +16,16 @@ class Fold:
     train: Ints
     test: Ints
     dropped: Ints  # meant for training, but too close to a test row
-    validation: tuple["Fold", ...] = ()  # within `train`; if one must do, it is the first
+    validation: tuple[Fold, ...] = ()  # within `train`; if one must do, it is the first
 
     @classmethod
-    def holding_out(cls, dataset: Dataset, is_test: Mask) -> "Fold":
+    def holding_out(cls, dataset: Dataset, is_test: Mask) -> Fold:
         is_related = np.isin(dataset.groups, dataset.groups[is_test])
         is_close = is_related | dataset.duplicates.copies_of(is_test)
         train, test, dropped = map(np.flatnonzero, (~is_close, is_test, is_close & ~is_test))
         return cls(train, test, dropped)
 
-    def validated_by(self, numbers: Ints) -> "Fold":
+    def validated_by(self, numbers: Ints) -> Fold:
         """`numbers` gives each training row's validation fold."""
         train, none = self.train, self.train[:0]
         folds = (Fold(train[numbers != n], train[numbers == n], none) for n in np.unique(numbers))
@@ -41,7 +41,7 @@ class Split:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def holdout(cls, dataset: Dataset, is_test: Mask, origin: str, seed: int) -> "Split":
+    def holdout(cls, dataset: Dataset, is_test: Mask, origin: str, seed: int) -> Split:
         fold = Fold.holding_out(dataset, is_test)
         fold = fold.validated_by(stratified(dataset, fold.train, seed + 1))
         return cls("holdout", origin, [fold], fold)

@@ -19,7 +19,7 @@ class Marked(NamedTuple):
     groups: Ints
     is_right: Mask
 
-    def among(self, rows: Mask) -> "Marked":
+    def among(self, rows: Mask) -> Marked:
         return Marked(self.truth[rows], self.groups[rows], self.is_right[rows])
 
 
@@ -50,7 +50,7 @@ def falls(before: Marked, after: Marked) -> list[Fall]:
     before, after = (side.among(is_shared[side.truth]) for side in (before, after))
     if min(len(np.unique(side.groups)) for side in (before, after)) < LEAST_GROUPS:
         return []
-    weights = {"accuracy": sizes[1] * is_shared, "balanced_accuracy": is_shared}
+    weights = {"accuracy": sizes[1] * is_shared, "balanced_accuracy": is_shared.astype(int)}
     return [fall(metric, own / own.sum(), before, after) for metric, own in weights.items()]
 
 

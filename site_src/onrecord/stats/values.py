@@ -41,14 +41,14 @@ class Output:
     scores: Floats | None  # One column a class; a higher score favours that class.
     probabilistic: bool
     confidence: Floats | None = None  # In each label, where no class's probability gives it.
-    other_runs: tuple["Output", ...] = ()  # Of the same system. A metric is the mean over runs.
+    other_runs: tuple[Output, ...] = ()  # Of the same system. A metric is the mean over runs.
 
     @classmethod
-    def of_runs(cls, runs: Sequence["Output"]) -> "Output":
+    def of_runs(cls, runs: Sequence[Output]) -> Output:
         return replace(runs[0], other_runs=tuple(runs[1:]))
 
     @property
-    def runs(self) -> list["Output"]:
+    def runs(self) -> list[Output]:
         return [replace(self, other_runs=()), *self.other_runs]
 
     @property
@@ -61,7 +61,7 @@ class Output:
             return None
         return np.where(labels == NO_ANSWER, -np.inf, confidence.astype(np.float64))
 
-    def __getitem__(self, places: Ints | Mask) -> "Output":
+    def __getitem__(self, places: Ints | Mask) -> Output:
         def taken(array: Any) -> Any:
             return None if array is None else array[places]
 
@@ -74,7 +74,7 @@ class Output:
         )
 
     @classmethod
-    def stacked(cls, parts: Sequence["Output"]) -> "Output":
+    def stacked(cls, parts: Sequence[Output]) -> Output:
         """End to end. Labels or scores that some part lacks are lacking in the whole."""
 
         def joined(arrays: list[Any]) -> Any:

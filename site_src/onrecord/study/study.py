@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -15,8 +15,6 @@ from onrecord.cache import Cache
 from onrecord.errors import InputError, suggestion
 from onrecord.study.settings import Reported, Settings, Source
 from onrecord.study.text_files import read_text
-
-S = TypeVar("S", bound=BaseModel)
 
 SETTINGS_FILE = "onrecord.toml"
 SPLIT_FILE = "split.csv"
@@ -46,7 +44,7 @@ class Study:
     vectors_in: Path | None = None  # another study, whose cache keeps a report's vectors
 
     @classmethod
-    def open(cls, folder: str | Path, may_call: bool = True) -> "Study":
+    def open(cls, folder: str | Path, may_call: bool = True) -> Study:
         path = Path(folder) / SETTINGS_FILE
         if not path.is_file():
             raise InputError(f"{path} does not exist. Start a study with `onrecord init DATA`.")
@@ -125,7 +123,7 @@ def toml_hint(text: str) -> str:
     return " Write paths with / or in 'single quotes'." if "\\" in text else ""
 
 
-def parse_section(section: type[S], values: Mapping[str, Any], origin: str) -> S:
+def parse_section[S: BaseModel](section: type[S], values: Mapping[str, Any], origin: str) -> S:
     try:
         return section.model_validate(values)
     except ValidationError as error:

@@ -105,7 +105,7 @@ def propose_pairs(minima: Ints) -> Ints:
         later = np.repeat(starts + sizes, sizes) - np.arange(count) - 1
         # Every row also meets its bucket's first row, so that a large cluster finds one leader.
         meetings = [(np.repeat(np.minimum.reduceat(order, starts), sizes), order)]
-        for step in range(1, min(NEIGHBOURS + 1, sizes.max(initial=0))):
+        for step in range(1, min(NEIGHBOURS + 1, int(sizes.max(initial=0)))):
             places = np.flatnonzero(later >= step)
             meetings.append((order[places], order[places + step]))
         codes = [found]

@@ -25,7 +25,7 @@ class Embeddings:
         assert self.encoder is not None
         return store.encoded_classes(self.encoder) if store.texts.columns.width == 1 else None
 
-    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "Embeddings":
+    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> Embeddings:
         return self
 
     def transform(self, store: FeatureStore, rows: Ints) -> Floats:

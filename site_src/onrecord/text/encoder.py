@@ -36,7 +36,7 @@ class Encoder:
     @classmethod
     def fit(
         cls, blocks: tuple[Block, ...], store: FeatureStore, rows: Ints, truth: Ints
-    ) -> "Encoder":
+    ) -> Encoder:
         return cls([block.fit(store, rows, truth) for block in blocks])
 
     @property

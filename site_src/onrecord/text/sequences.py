@@ -19,7 +19,7 @@ class Sequences:
     limit: int = 20_000
     max_tokens: int = 512
 
-    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "FittedSequences":
+    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> FittedSequences:
         words = Terms(weighting="count", limit=self.limit).fit(store, rows, truth)
         return FittedSequences(words, self.max_tokens)
 
@@ -46,7 +46,7 @@ class RawColumns:
 
     others: tuple[str, ...] = ()
 
-    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "RawColumns":
+    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> RawColumns:
         return self
 
     def transform(self, store: FeatureStore, rows: Ints) -> pl.DataFrame:

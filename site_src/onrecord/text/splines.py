@@ -15,7 +15,7 @@ class Splines:
     family: str
     knots: int = 9
 
-    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "FittedSplines":
+    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> FittedSplines:
         levels = np.linspace(0.005, 0.995, self.knots)
         measures = store.measures(self.family).items()
         knots = {name: np.unique(np.quantile(v[rows], levels).round(5)) for name, v in measures}

@@ -23,7 +23,7 @@ class Terms:
     limit: int = 100_000
     by_association: bool = False  # past the limit, keep the most telling, not the commonest
 
-    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> "FittedTerms":
+    def fit(self, store: FeatureStore, rows: Ints, truth: Ints) -> FittedTerms:
         rows = store.for_vocabulary(rows)
         truth, keys, frequencies, ranks_by = truth[: len(rows)], [], [], []
         for order in self.orders:

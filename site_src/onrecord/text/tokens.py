@@ -59,18 +59,18 @@ class Tokens:
     def lengths(self) -> Ints:
         return np.diff(self.offsets)
 
-    def take(self, rows: Ints) -> "Tokens":
+    def take(self, rows: Ints) -> Tokens:
         texts = (rows[:, None] * self.texts_per_row + np.arange(self.texts_per_row)).ravel()
         starts, lengths = self.bounds[texts], self.bounds[texts + 1] - self.bounds[texts]
         blocks = pairwise(block_edges(lengths, BLOCK_TOKENS))
         ids = np.concatenate([self.ids[spans(starts[a:b], lengths[a:b])] for a, b in blocks])
         return Tokens(ids, offsets_of(lengths), self.texts_per_row, self.vocabulary, self.keys)
 
-    def separately(self) -> "Tokens":
+    def separately(self) -> Tokens:
         """The same tokens with each text as a row of its own."""
         return Tokens(self.ids, self.bounds, 1, self.vocabulary, self.keys)
 
-    def blocks(self) -> Iterator["Tokens"]:
+    def blocks(self) -> Iterator[Tokens]:
         for first, last in pairwise(block_edges(self.lengths, BLOCK_TOKENS)):
             bounds = self.bounds[first * self.texts_per_row : last * self.texts_per_row + 1]
             ids = self.ids[bounds[0] : bounds[-1]]

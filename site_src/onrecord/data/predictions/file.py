@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
@@ -54,9 +54,6 @@ class Options(Section):
         return self
 
 
-OptionsT = TypeVar("OptionsT", bound=Options)
-
-
 @dataclass(frozen=True)
 class PredictionsFile:
     table: Table  # one row for each of `test`, in that order
@@ -97,7 +94,7 @@ class PredictionsFile:
         return self.dataset.truth[self.test]
 
 
-def options_of(study: Study, name: str, kind: type[OptionsT]) -> OptionsT:
+def options_of[T: Options](study: Study, name: str, kind: type[T]) -> T:
     model = study.settings.models[name]
     given = model.model_dump(exclude_defaults=True, exclude={"title", "predictions", "function"})
     return parse_section(kind, given, f"[models.{name}]")

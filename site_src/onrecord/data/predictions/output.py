@@ -120,7 +120,7 @@ def on_all_rows(output: Output, file: PredictionsFile) -> Output:
         None if labels is None else filled(labels, NO_ANSWER),
         scores,
         output.probabilistic,
-        None if confidence is None else filled(confidence, confidence.min()),
+        None if confidence is None else filled(confidence, float(confidence.min())),
     )
 
 

@@ -59,7 +59,7 @@ class AnswerStore:
         return answers
 
     @contextmanager
-    def adding(self) -> Iterator["AnswerWriter"]:
+    def adding(self) -> Iterator[AnswerWriter]:
         """One build at a time, so that two never pay for the same answer."""
         make_private_folder(self.path.parent)
         with FileLock(self.path.with_suffix(".lock")), self.path.open("a+b") as file:

@@ -33,7 +33,7 @@ class Clues:
     is_numbering: bool  # 0, 1, 2, as pandas heads columns that have no names
 
     @classmethod
-    def of(cls, rows: list[Row], place: int, options: ReadOptions) -> "Clues":
+    def of(cls, rows: list[Row], place: int, options: ReadOptions) -> Clues:
         row = rows[place]
         # Files that were joined end to end repeat their header.
         below = [other.cells for other in rows[place + 1 :] if other.cells != row.cells]

@@ -48,13 +48,13 @@ class Profile:
     filled: float  # the share of cells that are not blank
 
     @classmethod
-    def of(cls, sample: Iterable[str]) -> "Profile":
+    def of(cls, sample: Iterable[str]) -> Profile:
         stripped = [cell.strip() for cell in sample]
         cells = list(filter(None, stripped))
         return cls(cells, len(cells) / max(len(stripped), 1))
 
     @classmethod
-    def of_column(cls, column: pl.Series) -> "Profile":
+    def of_column(cls, column: pl.Series) -> Profile:
         size = min(len(column), 5 * SAMPLE_ROWS)
         return cls.of(column.sample(size, seed=0))
 

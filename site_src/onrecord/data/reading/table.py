@@ -50,7 +50,7 @@ class Table:
         if count:
             self.notes.append(f"{self.name}: {message.format(counted(count, noun))}.")
 
-    def with_constant(self, column: str, value: str | None) -> "Table":
+    def with_constant(self, column: str, value: str | None) -> Table:
         if value is not None:
             self.frame = self.frame.with_columns(pl.lit(value).alias(column))
         return self
@@ -60,7 +60,7 @@ class Table:
         present = [pl.col(c).replace("", None) for c in (given, column) if c in self.frame.columns]
         return self.frame.with_columns(pl.coalesce(*present, pl.lit("")).alias(given))[given]
 
-    def numbered(self, rows: Iterable[int]) -> "Table":
+    def numbered(self, rows: Iterable[int]) -> Table:
         self.frame = pl.DataFrame([*self.frame, pl.Series(ROW, rows, pl.Int64)])
         return self.with_constant(FILE, self.name)
 

@@ -77,7 +77,7 @@ class Run:
     bias: torch.Tensor
 
     @classmethod
-    def start(cls, training: TrainingSet, encoder: SentenceEncoder) -> "Run":
+    def start(cls, training: TrainingSet, encoder: SentenceEncoder) -> Run:
         rows, body = training.inputs.rows(), network.load(encoder).train()
         vectors = training.frozen_vectors
         first = linear.logistic(replace(training, inputs=vectors), FIRST_C, max_iter=1_000)
@@ -101,7 +101,7 @@ class Run:
 
     def add_gradient(self, rows: Ints) -> None:
         """Long texts go a few at a time, which bounds the memory."""
-        most = max(1, network.BATCH_TOKENS // max(1, self.texts.lengths[rows].max()))
+        most = max(1, network.BATCH_TOKENS // int(self.texts.lengths[rows].max(initial=1)))
         weights, device = self.training.weights, self.body.device
         for part in np.split(rows, range(most, len(rows), most)):
             logits = network.embed(self.body, self.texts, part) @ self.kernel + self.bias

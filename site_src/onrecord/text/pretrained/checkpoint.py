@@ -27,11 +27,11 @@ class Checkpoint:
     packed: dict[str, bytes] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def on_hub(cls, name: str, revision: str | None) -> "Checkpoint":
+    def on_hub(cls, name: str, revision: str | None) -> Checkpoint:
         return cls(name, hub.snapshot(name, revision).name)
 
     @classmethod
-    def in_folder(cls, folder: Path) -> "Checkpoint":
+    def in_folder(cls, folder: Path) -> Checkpoint:
         check_installed()
         folder = folder.resolve()
         if not hub.holds_encoder(folder):
@@ -39,7 +39,7 @@ class Checkpoint:
         return cls(printable_name(folder.name), contents_key([folder]), folder)
 
     @classmethod
-    def of_files(cls, name: str, files: dict[str, bytes]) -> "Checkpoint":
+    def of_files(cls, name: str, files: dict[str, bytes]) -> Checkpoint:
         hashes = [(file, sha256(files[file]).digest()) for file in sorted(files)]
         return cls(name, digest(hashes), packed=files)
 

@@ -23,9 +23,9 @@ class Encoded(NamedTuple):
     is_cut: Mask
     seconds: Floats  # each text's share of the work, kept so that a cache hides no cost
 
-    def take(self, places: Ints) -> "Encoded":
+    def take(self, places: Ints) -> Encoded:
         return Encoded(self.vectors[places], self.is_cut[places], self.seconds[places])
 
     @classmethod
-    def stacked(cls, parts: Sequence["Encoded"]) -> "Encoded":
+    def stacked(cls, parts: Sequence[Encoded]) -> Encoded:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))

@@ -18,6 +18,7 @@ NO_ENCODER = (
     ".safetensors. Pickled weights can run code, so they are never read."
 )
 ANSWER_SECONDS = 30
+LONGEST_WAIT = 86_400  # seconds; a timeout that is set to mean never overflows the HTTP client
 
 
 def is_wanted(name: str) -> bool:
@@ -76,6 +77,7 @@ def fetch(name: str, revision: str | None, local_files_only: bool = False) -> Pa
 def download(name: str, revision: str | None, is_announced: bool) -> Path:
     from huggingface_hub import constants, model_info
 
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     try:
         info = model_info(name, revision=revision, files_metadata=True, timeout=ANSWER_SECONDS)
         sizes = {f.rfilename: f.size or 0 for f in info.siblings or [] if is_wanted(f.rfilename)}

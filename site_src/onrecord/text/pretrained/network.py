@@ -108,5 +108,5 @@ def encode(network: SentenceTransformer, rows: Sequence[Row]) -> Encoded:
         for places in batches(texts.lengths):
             if texts.lengths[places[0]]:  # some tokenisers make nothing of an empty text
                 vectors[places] = embed(network, texts, places).cpu().numpy()
-    seconds = (time.perf_counter() - started) * texts.lengths / max(1, texts.lengths.sum())
+    seconds = (time.perf_counter() - started) * texts.lengths / texts.lengths.sum().clip(1)
     return Encoded(vectors, texts.is_cut, seconds)
