@@ -50,7 +50,7 @@ def plain_errors() -> Iterator[None]:
         sys.exit(130)
 
 
-def reading(results: "Results") -> Iterator[str]:
+def reading(results: Results) -> Iterator[str]:
     data, columns = results.data, results.data.reading
     by_size = sorted(data.labels.items(), key=lambda pair: -pair[1])
     counts = ", ".join(f"{quoted(label)} {rows:,}" for label, rows in by_size[:MOST_NAMED])
@@ -81,7 +81,7 @@ def label_source(columns: str | list[str] | None) -> str:
     return joined([*map(quoted, columns[:MOST_NAMED]), *more])
 
 
-def suggestions(results: "Results") -> Iterator[str]:
+def suggestions(results: Results) -> Iterator[str]:
     """For `report` and `init`, which take the flag."""
     has_encoder = any(card.pretrained for card in results.models.values())
     if results.trained and results.data.reading["tokens"] != "ids" and not has_encoder:
@@ -95,7 +95,7 @@ def shown(path: Path) -> str:
     return os.path.relpath(path) if near else str(path.resolve())
 
 
-def announce(build: "Build") -> None:
+def announce(build: Build) -> None:
     from onrecord.site.citations import on_today
     from onrecord.site.headline import headline
     from onrecord.site.summary import Summary

@@ -63,7 +63,7 @@ def evaluate_cascade(
     # By stage, run and row. A stage with fewer runs than another takes them in turn.
     labels = [[labels_of(a.runs[run % len(a.runs)]) for run in range(runs)] for a in answers]
     answered = np.array([list(map(is_answered, by_run)) for by_run in labels])
-    is_reached = np.ones(answered.shape, dtype=bool)
+    is_reached: Mask = np.ones(answered.shape, dtype=bool)
     is_reached[1:] = np.logical_and.accumulate(~answered[:-1])
     last_reached = is_reached.sum(axis=0) - 1
     given = np.array(labels)[(last_reached, *np.indices(last_reached.shape))]
