@@ -1,6 +1,7 @@
 """Several labels per text, from the split to the checks and a diff."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -36,9 +37,7 @@ def test_the_test_labels_move_no_threshold():
         model = evaluation(supplied).evaluated("tfidf_svm").model
         return next(iter(model.pipelines.values())).rule.label_thresholds
 
-    spoilt = [
-        row | {"label": other["label"]} for row, other in zip(ROWS[:150], ROWS[1:151], strict=True)
-    ]
+    spoilt = [row | {"label": other["label"]} for row, other in pairwise(ROWS[:151])]
     assert thresholds(ROWS) == thresholds(spoilt + ROWS[150:])
 
 

@@ -64,10 +64,11 @@ def below_majority(evidence: Evidence) -> Finding:
     gap = difference("accuracy", results.sample(predictions), predictions.output, constant)
     assert gap.low is not None and gap.high is not None
     label = joined(map(quoted, names_of(constant.predicted[0], results.target.classes)))
+    theirs = percent(results.figures["majority.accuracy"].value)
     rightly = "wholly rightly" if results.target.is_multilabel else "rightly"
     facts = (
         f"It labels {percent(evidence.figure('accuracy').value)} of test texts {rightly}; always "
-        f"answering {label or 'with no label'} gets {percent(results.figures['majority.accuracy'].value)}."
+        f"answering {label or 'with no label'} gets {theirs}."
     )
     remedy = "Do not quote accuracy alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
@@ -118,8 +119,9 @@ def small_test_set(evidence: Evidence) -> Finding:
     headline = evidence.figure(metric)
     sizes = label_counts(evidence.subject.truth, len(results.target.classes))
     rarest = quoted(results.target.classes[sizes.argmin()])
+    rows = counted(len(evidence.subject.truth), "test row")
     facts = (
-        f"On {counted(len(evidence.subject.truth), 'test row')}, {METRICS[metric].title} is {headline}; "
+        f"On {rows}, {METRICS[metric].title} is {headline}; "
         f"the rarest {results.target.noun}, {rarest}, has {counted(int(sizes.min()), 'row')}."
     )
     if metric != results.metric:

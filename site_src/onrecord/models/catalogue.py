@@ -133,7 +133,8 @@ def preset_for(name: str, target: Target) -> ModelSpec:
         return preset
     if preset.learns_labels_together:
         return replace(preset, balance="none", balances=(), **MULTILABEL_WORDS.get(name, {}))
-    return replace(preset, about=f"{preset.about} One is fitted for each label.")
+    # Thresholds make up for a label's rarity. Class weights would only rank the rows worse.
+    return replace(preset, balance="none", about=f"{preset.about} One is fitted for each label.")
 
 
 def check_available(preset: str, dataset: Dataset) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints, Mask
 
-TRUSTED_ROWS = 100  # with this many validation rows, a label's own evidence counts for half
+TRUSTED_ROWS = 30  # with this many validation rows, a label's own evidence counts for half
 
 
 def label_thresholds(metric: str, truth: Ints, probabilities: Floats) -> tuple[float, ...]:
@@ -15,7 +15,7 @@ def label_thresholds(metric: str, truth: Ints, probabilities: Floats) -> tuple[f
         return tuple(probabilities.mean(axis=0).tolist())
     if metric == "micro_f1":
         return (best_for_f1(has_label.ravel(), probabilities.ravel()),) * truth.shape[1]
-    return tuple(map(best_for_f1, has_label.T, probabilities.T))
+    return tuple(map(best_for_f1, has_label.T, probabilities.T, strict=True))
 
 
 def best_for_f1(has_label: Mask, probability: Floats) -> float:
