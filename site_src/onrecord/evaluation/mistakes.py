@@ -76,6 +76,8 @@ def second_opinion(probabilities: Floats, truth: Ints, labels: Ints) -> tuple[In
     disputed = np.column_stack(
         [is_disputed(np.column_stack([1 - chance, chance]), *own) for chance, *own in columns]
     )
+    # Some of a text's labels often leave no trace in its words, so that alone disputes nothing.
+    disputed &= np.any(disputed & (labels == 0), axis=1, keepdims=True)
     confidence = np.max(disputed * np.maximum(probabilities, 1 - probabilities), axis=1)
     return np.where(disputed, 1 - labels, labels), confidence
 
