@@ -1,7 +1,7 @@
 """Every metric: its name, its meaning and how it is measured. To add one, add a line."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,7 +10,8 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats import decisions, ranking
 from onrecord.stats.influence import Measured, Undefined, macro_average, mean_of_runs, mean_over
-from onrecord.stats.labelling import is_multilabel, label_counts
+from onrecord.stats.label_means import mean_over_labels
+from onrecord.stats.labelling import is_multilabel
 from onrecord.stats.values import Output, Sample
 
 Measure = Callable[..., Measured]  # takes a Sample, an Output and, if it is per label, the label
@@ -59,24 +60,6 @@ def one_against_rest(function: Measure, sample: Sample, output: Output) -> Measu
         return function(*binary_scores(sample, output))
     scores, present = scores_of(output), np.unique(sample.truth)
     return macro_average(function(sample.truth == k, scores[:, k]) for k in present)
-
-
-def mean_over_labels(function: Measure, sample: Sample, output: Output) -> Measured:
-    """Each label as a question of yes or no, of those that some rows have and some lack."""
-    counts = label_counts(sample.truth)
-    labels = np.flatnonzero((counts > 0) & (counts < len(sample.truth))).tolist()
-
-    def measured() -> Iterator[Measured]:
-        reasons = []
-        for label in labels:
-            try:
-                yield function(sample.of_label(label), output.of_label(label))
-            except Undefined as reason:
-                reasons.append(reason)
-        if reasons and len(reasons) == len(labels):
-            raise reasons[0]
-
-    return replace(macro_average(measured()), by_class=False)
 
 
 def auc(sample: Sample, output: Output) -> Measured:
