@@ -284,6 +284,9 @@ def predict(
     submission: Annotated[
         str | None, Option(metavar="ID,LABEL", help="Write two columns with these headers.")
     ] = None,
+    label_separator: Annotated[
+        str | None, Option(metavar="TEXT", help="What joins a row's labels. Default: |.")
+    ] = None,
     number_from: Annotated[
         int | None, Option(metavar="N", help="Number the rows, in place of their ids.")
     ] = None,
@@ -311,7 +314,8 @@ def predict(
         quote=quote,
         sheet=sheet,
     )
-    answers = steps.answers_for(predictor, table, text or [], domain, abstain)
+    separator = steps.separator_of(label_separator, predictor.model.target)
+    answers = steps.answers_for(predictor, table, text or [], domain, abstain, separator)
     for note in table.notes:
         tell(note, aside=True)
     answers = answers if number_from is None else steps.numbered(answers, number_from)

@@ -9,6 +9,7 @@ import polars as pl
 
 from onrecord.cache import make_private_folder
 from onrecord.data.dataset import Dataset
+from onrecord.data.labels import label_cells
 from onrecord.errors import InputError
 from onrecord.evaluator import Evaluator
 from onrecord.manifest import Manifest, content_hash
@@ -97,7 +98,7 @@ def listing(dataset: Dataset, split: Split) -> pl.DataFrame:
 
 
 def part_frames(dataset: Dataset, split: Split) -> dict[str, pl.DataFrame]:
-    labels = pl.Series("label", dataset.target.classes)[dataset.truth]
+    labels = label_cells(dataset.truth, dataset.target.classes)
     columns = (*dataset.texts.columns, *dataset.texts.others)
     own = [column for column in columns if column.name not in ("id", "label")]
     if dataset.times is not None:

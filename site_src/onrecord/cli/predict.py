@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from onrecord.arrays import Floats
 from onrecord.data.columns import infer_id, possible_texts, profiles_of, the_only
+from onrecord.data.label_cells import ABSTAINED
+from onrecord.data.labels import label_cells, label_key
 from onrecord.data.reading.archives import is_archive, unzipped
 from onrecord.data.reading.formats import Reader
 from onrecord.data.reading.layout import read_texts
@@ -17,12 +20,15 @@ from onrecord.data.reading.table import Table
 from onrecord.data.row_ids import content_keys, ids_from_content
 from onrecord.data.sources import reader_for, text_columns
 from onrecord.errors import InputError, listed
+from onrecord.results import LABEL_SEPARATOR
 from onrecord.shipping import model_file
 from onrecord.shipping.predictor import Inputs, Predictor
-from onrecord.stats.values import NO_ANSWER
+from onrecord.stats.labelling import is_answered
+from onrecord.stats.values import Output
 from onrecord.study.fingerprint import files_under
-from onrecord.study.settings import DataSettings
+from onrecord.study.settings import NO_SEPARATOR, DataSettings
 from onrecord.study.study import Study, parse_section
+from onrecord.target import Target
 from onrecord.wording import counted, quoted
 
 
@@ -42,26 +48,51 @@ def find_predictor(model: str | None, study: Path, say: Callable[[str], None]) -
 
 
 def answers_for(
-    predictor: Predictor, table: Table, text: list[str], domain: str | None, abstain: bool
+    predictor: Predictor,
+    table: Table,
+    text: list[str],
+    domain: str | None,
+    abstain: bool,
+    separator: str,
 ) -> pl.DataFrame:
     """One row out for each row in, in order."""
     if table.frame.is_empty():
         raise InputError(f"{table.name} has no rows.")
     target, text = predictor.model.target, text_names(table, predictor.inputs.text, text)
     output = predictor.output(table, text, predictor.domains(table, domain, "--domain"))
-    assert output.predicted is not None
-    rows = np.arange(len(table.frame))
-    reported = output.predicted if target.positive is None else target.positive
     labels = predictor.abstain(output) if abstain else output.predicted
-    if abstain:
-        unsure = int(np.sum(labels == NO_ANSWER))
-        table.notes.append(f"Left {unsure:,} of {counted(len(rows), 'row')} without a label.")
-    answers = {
+    assert labels is not None
+    answers: dict[str, Any] = {
         "id": row_ids(table, predictor.inputs.id, text),
-        "label": pl.Series([*target.classes, None])[labels],
-        "probability": None if output.scores is None else output.scores[rows, reported],
+        "label": label_cells(labels, target.classes, separator),
     }
-    return pl.DataFrame(answers)
+    if abstain:
+        is_unsure = ~is_answered(labels)
+        left = "unanswered" if target.is_multilabel else "without a label"
+        table.notes.append(f"Left {is_unsure.sum():,} of {counted(len(labels), 'row')} {left}.")
+        answers |= {ABSTAINED: is_unsure} if target.is_multilabel else {}
+    return pl.DataFrame(answers | probability_columns(output, target))
+
+
+def probability_columns(output: Output, target: Target) -> dict[str, Floats | None]:
+    scores = output.scores
+    if target.is_multilabel:
+        columns = [] if scores is None else scores.T
+        return {f"p_{label}": own for label, own in zip(target.classes, columns, strict=False)}
+    reported = output.predicted if target.positive is None else target.positive
+    return {"probability": None if scores is None else scores[np.arange(len(scores)), reported]}
+
+
+def separator_of(given: str | None, target: Target) -> str:
+    if given is None:
+        return LABEL_SEPARATOR
+    stated = parse_section(DataSettings, {"label_separator": given}, "The options").label_separator
+    if not target.is_multilabel or stated == NO_SEPARATOR:
+        raise InputError(
+            "--label-separator gives what stands between a row's labels, for a model that gives "
+            "several to a text."
+        )
+    return str(stated)
 
 
 def row_ids(table: Table, trained_with: str | None, text: list[str]) -> pl.Series:
@@ -107,8 +138,19 @@ def numbered(answers: pl.DataFrame, first: int) -> pl.DataFrame:
 
 
 def as_submission(answers: pl.DataFrame, headers: str) -> pl.DataFrame:
-    """A leaderboard's two columns."""
+    """A leaderboard's columns: ids and labels, or ids and the probability of each label named."""
     names = [name.strip() for name in headers.split(",")]
-    if len(names) != 2 or len(set(names) - {""}) != 2:
-        raise InputError(f"--submission takes two headers, as in Id,Predicted, not {headers!r}.")
-    return answers.select(pl.col("id").alias(names[0]), pl.col("label").alias(names[1]))
+    scored = {label_key(c[2:]): c for c in answers.columns if c.startswith("p_")}
+    columns = [scored.get(label_key(name), "") for name in names[1:]]
+    columns = ["label"] if len(names) == 2 else columns
+    if not columns or "" in columns or len(set(names) - {""}) != len(names):
+        by_label = ", or one for the id and then labels" if scored else ""
+        raise InputError(
+            f"--submission takes two headers, as in Id,Predicted{by_label}, not {headers!r}."
+        )
+    if ABSTAINED in answers.columns:
+        raise InputError(
+            "A submission could not tell an unsure row from one with no label. Give --submission "
+            "or --abstain, not both."
+        )
+    return pl.DataFrame(dict(zip(names, answers.select("id", *columns), strict=True)))

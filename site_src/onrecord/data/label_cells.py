@@ -15,6 +15,7 @@ QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ITEM = re.compile(rf"{QUOTED}|[-+]?\d+(?:\.\d*)?(?![\d.])|True|False")
 NUMPY_SCALAR = re.compile(rf"np\.\w+\(({ITEM.pattern})\)")
 ITEMS = re.compile(rf"(?:(?:{ITEM.pattern})[\s,]*)*")
+ABSTAINED = "abstained"  # a column, since an empty cell of labels already says that none applies
 YES = ("1", "true", "yes", "y", "t", "x", "✓", "✔")
 NO = ("0", "false", "no", "n", "f")
 
@@ -50,6 +51,14 @@ def split_cell(cell: str, separator: str) -> list[str]:
         with suppress(csv.Error):
             parts = next(csv.reader([cell], delimiter=separator, skipinitialspace=True))
     return [part.strip() for part in parts if part.strip()]
+
+
+def joined_cell(labels: Sequence[str], separator: str) -> str:
+    """What `split_cell` reads back."""
+    return separator.join(
+        '"' + label.replace('"', '""') + '"' if separator in label or label[0] == '"' else label
+        for label in labels
+    )
 
 
 def are_indicators(lists: Sequence[Sequence[str]]) -> bool:

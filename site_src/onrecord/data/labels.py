@@ -6,9 +6,13 @@ from collections import defaultdict
 
 import polars as pl
 
+from onrecord.arrays import Ints
 from onrecord.data.dataset import MIN_CLASS_GROUPS
+from onrecord.data.label_cells import joined_cell
 from onrecord.errors import InputError, listed, suggestion
 from onrecord.limits import MAX_CLASSES, MAX_LABELS
+from onrecord.results import LABEL_SEPARATOR
+from onrecord.stats.labelling import is_multilabel, names_of
 
 POSITIVE_NAMES = ("1", "+1", "true", "yes", "pos", "positive")
 TOO_RARE = "(too rare to be a class)"
@@ -106,6 +110,14 @@ def refuse_too_many_labels(labels: pl.Series, where: str) -> None:
             f"{where} has {common:,} labels on {MIN_CLASS_GROUPS} rows or more; the limit is "
             f"{MAX_LABELS:,}. Keep the commonest, or merge some."
         )
+
+
+def label_cells(labels: Ints, classes: list[str], separator: str = LABEL_SEPARATOR) -> pl.Series:
+    """Each row's labels in one cell, which is empty if it has none."""
+    if not is_multilabel(labels):
+        return pl.Series("label", [*classes, None])[labels]
+    cells = [joined_cell(names_of(row, classes), separator) or None for row in labels]
+    return pl.Series("label", cells, pl.String)
 
 
 def choose_positive(counts: dict[str, int], named: str | None) -> int | None:

@@ -8,6 +8,7 @@ from onrecord.evaluation.setup import Setup
 from onrecord.evaluation.training import Trained
 from onrecord.glossary import BASELINES
 from onrecord.models.estimator_fitting import UserEstimator
+from onrecord.models.estimator_labels import is_fitted_by_label
 from onrecord.models.model import Model
 from onrecord.models.spec import ModelSpec
 from onrecord.results import ModelCard, ModelKind
@@ -50,6 +51,8 @@ def caveats(spec: ModelSpec, model: Model, setup: Setup) -> Iterator[str]:
     fits, available = [p.fit for p in model.pipelines.values()], len(setup.split.train)
     if not spec.fitted_here:
         yield "It came with something already learnt, so it was not wholly fitted here."
+    if any(is_fitted_by_label(one.classifier) for one in fits):
+        yield "It takes no matrix of labels, so a copy was fitted for each label."
     if spec.max_rows and available > spec.max_rows:
         used = max(one.rows for one in fits)
         yield f"Trained on a sample of {used:,} of the {available:,} training rows."

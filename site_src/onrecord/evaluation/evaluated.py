@@ -24,7 +24,7 @@ class Evaluated:
     model: Model | None = None  # the one that ships
     validation: list[Predictions] = field(default_factory=list)  # by fold; the last is `model`'s
     costs: dict[str, float | None] = field(default_factory=dict)
-    threshold: float | None = None  # of an outside model's scores
+    threshold: float | tuple[float, ...] | None = None  # of an outside model's scores
     stability: float | None = None
     usage: Usage = field(default_factory=Usage)
     deferred: Mask | None = (

@@ -25,14 +25,18 @@ from onrecord.text.texts import NO_DOMAIN
 from onrecord.wording import percent, quoted
 
 
-def model_figures(evaluated: Evaluated) -> NamedFigures:
+def model_figures(evaluated: Evaluated, classes: list[str]) -> NamedFigures:
     name, title = evaluated.card.name, evaluated.card.title
     for key, cost in COSTS.items():
         value = evaluated.costs.get(key)
         method = "not known for this model" if value is None else cost.meaning
         yield f"{name}.{key}", Figure(cost.kind, f"{title}: {cost.title}", method, value)
-    if (threshold := evaluated.threshold) is not None:
-        method = "as declared, or else 0.5"
+    threshold, method = evaluated.threshold, "as declared, or else 0.5"
+    if isinstance(threshold, tuple):
+        yield from threshold_figures(
+            name, title, method, dict(zip(classes, threshold, strict=True))
+        )
+    elif threshold is not None:
         yield f"{name}.threshold", setting(title, "threshold", method, threshold)
     if encoder := evaluated.card.pretrained:
         for option in ENCODER_OPTIONS:
@@ -63,9 +67,16 @@ def pipeline_figures(card: ModelCard, model: Model, dataset: Dataset) -> NamedFi
             yield f"{prefix}.threshold", setting(title, "threshold", method, threshold)
         if pipeline.rule and (thresholds := pipeline.rule.label_thresholds):
             method = "set on validation rows, then frozen"
-            for label, threshold in zip(dataset.target.classes, thresholds, strict=True):
-                figure = setting(title, f"threshold for {quoted(label)}", method, threshold)
-                yield figure_id(prefix, "label", label, "threshold"), figure
+            by_label = dict(zip(dataset.target.classes, thresholds, strict=True))
+            yield from threshold_figures(prefix, title, method, by_label)
+
+
+def threshold_figures(
+    prefix: str, title: str, method: str, by_label: dict[str, float]
+) -> NamedFigures:
+    for label, threshold in by_label.items():
+        figure = setting(title, f"threshold for {quoted(label)}", method, threshold)
+        yield figure_id(prefix, "label", label, "threshold"), figure
 
 
 def setting(title: str, name: str, method: str, value: Any) -> Figure:

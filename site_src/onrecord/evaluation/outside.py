@@ -62,7 +62,8 @@ def evaluated(
     output, threshold, notes, strays = read_runs(files)
     if len(strays):  # for the terminal alone, since a card is published
         commonest = listed(commonest_first(strays), 3)
-        say(f"{name}: no single class is named by {commonest}. `labels` can map an answer to one.")
+        what = "label" if setup.dataset.target.is_multilabel else "single class"
+        say(f"{name}: no {what} is named by {commonest}. `labels` can map an answer to one.")
     title = study.settings.models[name].title or name
     card = ModelCard(name, title, ABOUT[kind], kind, MOST_COMPLEX, notes, fitted_here=False)
     by_fold = [

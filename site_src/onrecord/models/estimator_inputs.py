@@ -101,9 +101,19 @@ def wants_numbers(estimator: Any) -> bool:
 
 
 def restates_label(column: pl.Series, dataset: Dataset) -> bool:
-    """Whether it has one value for each class, as a label's number or name does."""
-    pairs = pl.DataFrame({"value": column, "label": dataset.truth})
-    return pairs.n_unique() == column.n_unique() == len(dataset.target.classes)
+    """Whether it has one value for each class, as a label's number or name does.
+
+    Of several labels, that goes for each set of them, and for the yes and no of any one.
+    """
+    truth, values = dataset.truth, column.n_unique()
+    answers = [truth]
+    if dataset.target.is_multilabel:
+        sets = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
+        answers = [sets, *(truth.T if values == 2 else [])]
+    return any(
+        pl.DataFrame({"value": column, "label": one}).n_unique() == values == len(np.unique(one))
+        for one in answers
+    )
 
 
 def types_of(columns: pl.DataFrame) -> dict[str, pl.DataType]:

@@ -7,9 +7,11 @@ import numpy as np
 from onrecord.data.dataset import Dataset
 from onrecord.errors import InputError
 from onrecord.models import estimator_parts as parts
-from onrecord.models.estimator_fitting import TRIAL_ROWS, UserEstimator, clone_of, guarded
+from onrecord.models.estimator_answers import guarded
+from onrecord.models.estimator_fitting import TRIAL_ROWS, UserEstimator, clone_of
 from onrecord.models.estimator_inputs import Form, inputs_for
 from onrecord.models.spec import ModelSpec
+from onrecord.stats.labelling import has_label
 from onrecord.study.settings import Section
 from onrecord.text.sequences import RawColumns
 from onrecord.text.terms import Terms
@@ -50,6 +52,7 @@ def estimator_spec(
         features=(block,),
         learn=UserEstimator(name, estimator, forms, is_pretrained),
         balances=(),
+        learns_labels_together=True,
         decides_itself=True,
         fitted_here=not is_pretrained,
         cost=5,
@@ -64,11 +67,12 @@ def fitted_step(estimator: Any) -> str | None:
 def answers_unfitted(
     estimator: Any, block: RawColumns, forms: tuple[Form, ...], dataset: Dataset
 ) -> bool:
-    by_class = (np.flatnonzero(dataset.truth == k) for k in range(len(dataset.target.classes)))
+    classes = range(len(dataset.target.classes))
+    by_class = (np.flatnonzero(has_label(dataset.truth, k)) for k in classes)
     inputs = block.select(dataset.texts, np.concatenate([rows[:TRIAL_ROWS] for rows in by_class]))
     for form in forms:
         try:
-            return len(np.unique(estimator.predict(form(inputs)))) > 1
+            return len(set(map(str, estimator.predict(form(inputs))))) > 1
         except Exception:  # an unfitted estimator may fail in any way
             continue
     return False

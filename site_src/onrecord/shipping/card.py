@@ -19,6 +19,7 @@ def card_of(results: Results, name: str, fitted: Model, study_title: str) -> Car
         "about": model.about,
         "notes": model.notes,
         "study": study_title,
+        "task": results.target.task,
         "settings": {
             id.replace("settings.", ""): figure.value
             for id, figure in own.items()

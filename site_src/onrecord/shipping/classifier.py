@@ -11,8 +11,8 @@ from sklearn.utils.metaestimators import available_if
 
 from onrecord.arrays import Floats
 from onrecord.errors import InputError
-from onrecord.models.estimator_fitting import FittedEstimator
 from onrecord.models.estimator_inputs import PolarsFrame, TextList, natural_labels
+from onrecord.models.estimator_labels import FittedOnMatrix, is_fitted_by_label, users_fits
 from onrecord.shipping import model_file
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Predictor
@@ -38,20 +38,26 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def estimators_(self) -> list[Any]:
-        """The user's own fitted estimator, or one for each domain. Empty for a built-in model."""
+        """The user's own fitted estimator, or one for each domain or label. Empty if built in."""
         classifiers = self.predictor.model.classifiers
-        return [one.estimator for one in classifiers if isinstance(one, FittedEstimator)]
+        return [fitted.estimator for one in classifiers for fitted in users_fits(one)]
 
     def predict(self, X: Any, *, domain: str | None = None, abstain: bool = False) -> NDArray[Any]:
         """A label for each row. With two classes, the study's threshold decides.
 
+        With several labels to a text, a matrix with a column of 0 and 1 for each of `classes_`.
         With `abstain`, a row is None where the model is too unsure to keep the target accuracy.
         """
         output = self._output(X, domain)
+        labels = self.predictor.abstain(output) if abstain else output.predicted
+        assert labels is not None
+        if self.predictor.model.target.is_multilabel:
+            answers = (labels := labels[:, np.argsort(self._labels)]).astype(np.int64)
+        else:
+            answers = self._labels[labels]
         if not abstain:
-            return self._labels[output.predicted]
-        labels = self.predictor.abstain(output)
-        return np.where(labels == NO_ANSWER, None, self._labels.astype(object)[labels])  # type: ignore[call-overload]
+            return answers
+        return np.where(labels == NO_ANSWER, None, answers.astype(object))  # type: ignore[call-overload]
 
     def _gives_probabilities(self) -> bool:
         return all(one.calibration for one in self.predictor.model.pipelines.values())
@@ -84,7 +90,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         predictor = self.predictor
         table = table_of(rows, predictor.inputs)
         if table.frame.is_empty():
-            return Output(np.zeros(0, dtype=int), np.zeros((0, len(self._labels))), True)
+            scores = np.zeros((0, len(self._labels)))
+            labels = scores if predictor.model.target.is_multilabel else np.zeros(0)
+            return Output(labels.astype(int), scores, True)
         text = text_names(table, predictor.inputs)
         return predictor.output(table, text, predictor.domains(table, domain, "`domain`"))
 
@@ -99,6 +107,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
+        tags.classifier_tags.multi_label = self.predictor.model.target.is_multilabel
         return tags
 
     def __repr__(self) -> str:
@@ -117,10 +126,13 @@ def load(path: str | PathLike[str]) -> TextClassifier:
 def unwrapped(classifier: TextClassifier) -> Any:
     """A user's estimator itself, if it needs nothing of ours to read rows and name labels."""
     model = classifier.predictor.model
-    own = model.classifiers[0]
-    if model.is_per_domain or not isinstance(own, FittedEstimator):
+    fits = users_fits(model.classifiers[0])
+    if model.is_per_domain or not fits or is_fitted_by_label(model.classifiers[0]):
         return classifier
+    (own,) = fits
     reads_one_text = isinstance(own.form, TextList) and len(own.form.columns) == 1
     reads_rows = reads_one_text or isinstance(own.form, PolarsFrame)
     names_labels = own.known == natural_labels(model.target.classes)
+    if isinstance(own, FittedOnMatrix):  # its columns are the sorted labels, as is usual
+        names_labels = len(own.known) == len(model.target.classes)
     return own.estimator if reads_rows and names_labels else classifier

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError
 from onrecord.data.reading.table import from_rows
 from onrecord.errors import InputError
 from onrecord.models.calibration import Calibration
-from onrecord.models.estimator_fitting import FittedEstimator
+from onrecord.models.estimator_labels import users_fits
 from onrecord.models.fitting import Fit
 from onrecord.models.model import Model, Pipeline
 from onrecord.models.pretrained.fine_tuned import FineTuned
@@ -29,6 +29,7 @@ from onrecord.text.texts import NO_DOMAIN
 class StoredRule(Stored):
     flagged: int | None = Field(ge=0, le=1)
     threshold: float | None
+    label_thresholds: tuple[float, ...] | None = Field(None, min_length=2)
 
 
 class StoredCalibration(Stored):
@@ -55,7 +56,7 @@ class StoredPipeline(Stored):
             classifier=stored_classifier(fit.classifier),
             classes=fit.present.tolist(),
             calibration=StoredCalibration(slope=calibration.slope, offsets=calibration.offsets),
-            rule=StoredRule(flagged=rule.flagged, threshold=rule.threshold) if rule else None,
+            rule=StoredRule(**asdict(rule)) if rule else None,
         )
 
     def restored(self, target: Target) -> Pipeline:
@@ -69,9 +70,12 @@ class StoredPipeline(Stored):
             shards=1,
             converged=True,
             seconds=0.0,
+            is_multilabel=target.is_multilabel,
         )
-        calibration = Calibration(self.calibration.slope, self.calibration.offsets)
-        rule = Rule(self.rule.flagged, self.rule.threshold) if self.rule else None
+        calibration = Calibration(
+            self.calibration.slope, self.calibration.offsets, target.is_multilabel
+        )
+        rule = Rule(**dict(self.rule)) if self.rule else None
         return Pipeline(fit, {}, calibration, rule)
 
 
@@ -92,6 +96,7 @@ class StoredAbstention(Stored):
 class StoredModel(Stored):
     classes: list[str] = Field(min_length=2)
     positive: int | None = Field(ge=0, le=1)
+    multilabel: bool = False
     inputs: StoredInputs
     pipelines: list[StoredPipeline] = Field(min_length=1)
     abstention: StoredAbstention | None = None
@@ -107,13 +112,15 @@ class StoredModel(Stored):
         return cls(
             classes=model.target.classes,
             positive=model.target.positive,
+            multilabel=model.target.is_multilabel,
             inputs=StoredInputs(**asdict(predictor.inputs)),
             pipelines=pipelines,
             abstention=StoredAbstention(**asdict(abstention)) if abstention else None,
         )
 
     def restored(self) -> Predictor:
-        target, inputs = Target(self.classes, self.positive), Inputs(**dict(self.inputs))
+        target = Target(self.classes, self.positive, self.multilabel)
+        inputs = Inputs(**dict(self.inputs))
         places = {None: NO_DOMAIN} | {name: n for n, name in enumerate(inputs.domain_names)}
         pipelines = {places[one.domain]: one.restored(target) for one in self.pipelines}
         abstention = Abstention(**dict(self.abstention)) if self.abstention else None
@@ -129,7 +136,7 @@ class CardHeading(Stored, extra="allow"):
 
 def write(path: Path, predictor: Predictor, card: Card, include_training_rows: bool) -> None:
     name = card["name"]
-    if any(isinstance(one, FittedEstimator) for one in predictor.model.classifiers):
+    if any(map(users_fits, predictor.model.classifiers)):
         raise InputError(
             f"{name} is your own estimator, and a model file holds no code. In Python, "
             f'onrecord.build(STUDY).model("{name}") gives it fitted, to save with joblib or '
@@ -173,9 +180,13 @@ def try_out(predictor: Predictor) -> None:
     inputs = predictor.inputs
     domains = np.arange(len(inputs.domain_names)) if inputs.domain_names else np.array([NO_DOMAIN])
     table = from_rows([dict.fromkeys(inputs.text, "1")] * len(domains), "a trial")
-    scores = predictor.output(table, table.columns, domains).scores
+    output, target = predictor.output(table, table.columns, domains), predictor.model.target
+    scores, labels = output.scores, output.predicted
     if scores is None or not np.isfinite(scores).all():
         raise ValueError("it gives no probabilities")
+    shape = (len(domains), len(target.classes))
+    if scores.shape != shape or np.shape(labels) != (shape if target.is_multilabel else shape[:1]):
+        raise ValueError("its answers do not fit its classes")
 
 
 def cause_of(error: Exception) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from onrecord.models import neural
-from onrecord.models.guessing import Guess
+from onrecord.models.guessing import Guess, LabelsGuess
 from onrecord.models.linear import Linear
 from onrecord.models.nonlinear import Dense, KernelMachine, Neighbours
 from onrecord.models.pretrained.fine_tuned import FineTuned
@@ -16,6 +16,7 @@ from onrecord.shipping.stored import (
     FloatTensor,
     FloatVector,
     IntMatrix,
+    IntVector,
     Stored,
     StoredLayer,
     StoredRows,
@@ -39,6 +40,20 @@ class StoredGuess(Stored):
 
     def restored(self) -> Guess:
         return Guess(self.shares, self.seed)
+
+
+class StoredLabelsGuess(Stored):
+    kind: Literal["labels_guess"] = "labels_guess"
+    shares: FloatVector
+    seed: NonNegativeInt | None
+    commonest: IntVector
+
+    @classmethod
+    def of(cls, guess: LabelsGuess) -> Self:
+        return cls(shares=guess.shares, seed=guess.seed, commonest=guess.commonest)
+
+    def restored(self) -> LabelsGuess:
+        return LabelsGuess(self.shares, self.seed, self.commonest)
 
 
 class StoredLinear(Stored):
@@ -191,6 +206,7 @@ class StoredFineTune(Stored):
 
 StoredClassifier = Annotated[
     StoredGuess
+    | StoredLabelsGuess
     | StoredLinear
     | StoredNeighbours
     | StoredKernelSvm
@@ -204,6 +220,8 @@ StoredClassifier = Annotated[
 
 def stored_classifier(classifier: Classifier) -> StoredClassifier:
     match classifier:
+        case LabelsGuess():
+            return StoredLabelsGuess.of(classifier)
         case Guess():
             return StoredGuess.of(classifier)
         case Linear():

@@ -1,16 +1,18 @@
 """A file of predictions, with its options, matched to the test rows by id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Self, TypeVar
 
 import numpy as np
 import polars as pl
-from pydantic import Field, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from onrecord.arrays import Ints, Mask
 from onrecord.data.dataset import Dataset
 from onrecord.data.labels import label_key
+from onrecord.data.predictions.wordings import Wordings
 from onrecord.data.reading.formats import Reader
 from onrecord.data.reading.names import is_id
 from onrecord.data.reading.table import Table
@@ -23,6 +25,9 @@ from onrecord.wording import counted
 
 PREDICTION_COLUMNS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
 ANSWER_COLUMNS = ("answer", "response", "completion", "output")
+LIST_COLUMNS = ("predictions", "predicted_labels")  # these and `labels`, for several to a text
+SCORES_COLUMNS = ("scores", "probabilities", "probs", "logits")
+SET_ASIDE = -2  # the place of a label that the study does not judge
 
 
 class Options(Section):
@@ -33,7 +38,7 @@ class Options(Section):
     score_column: str | None = None
     score_for: Label | None = None
     score_is_confidence: bool = False
-    threshold: float | None = Field(None, allow_inf_nan=False)
+    threshold: FiniteFloat | dict[str, FiniteFloat] | None = None
     never_trained_on_this_data: bool = False
     missing: Literal["error", "wrong"] = "error"
     cost: float | str | None = None
@@ -44,7 +49,14 @@ class Options(Section):
     def columns(self) -> list[str]:
         """Those to read whole if they hold objects, and any dotted paths into them."""
         named = (self.label_column, self.score_column, self.cost, self.latency)
-        usual = [*PREDICTION_COLUMNS, "label", *ANSWER_COLUMNS]
+        usual = [
+            *PREDICTION_COLUMNS,
+            *LIST_COLUMNS,
+            "label",
+            "labels",
+            *ANSWER_COLUMNS,
+            *SCORES_COLUMNS,
+        ]
         return usual + [name for name in named if isinstance(name, str)]
 
     @model_validator(mode="after")
@@ -74,14 +86,27 @@ class PredictionsFile:
     def of(
         cls, study: Study, name: str, options: Options, table: Table, dataset: Dataset, test: Ints
     ) -> Self:
-        section, target = f"[models.{name}]", dataset.target
-        classes = class_names(options, target, section)
+        section = f"[models.{name}]"
+        classes = class_names(options, dataset, section)
         is_declared = study.settings.data.positive is not None
         return cls(table, None, options, section, dataset, test, test, classes, is_declared)
 
     def only(self, is_kept: Mask) -> Self:
         table = replace(self.table, frame=self.table.frame.filter(is_kept))
         return replace(self, table=table, test=self.test[is_kept])
+
+    @cached_property
+    def wordings(self) -> Wordings:
+        return Wordings(self.classes, label_numbers(self.dataset, self.classes))
+
+    @property
+    def names(self) -> Mapping[str, int]:
+        """`classes`, and their numbers in the data."""
+        return self.wordings.classes
+
+    @property
+    def is_from_function(self) -> bool:
+        return self.id_column is None
 
     @property
     def places(self) -> Ints:
@@ -135,11 +160,32 @@ def open_runs(study: Study, name: str, dataset: Dataset, test: Ints) -> list[Pre
     return files
 
 
-def class_names(options: Options, target: Target, section: str) -> dict[str, int]:
-    classes = {label_key(label): place for place, label in enumerate(target.classes)}
+def class_names(options: Options, dataset: Dataset, section: str) -> dict[str, int]:
+    """It also refuses any option that names no class."""
+    target, classes = dataset.target, {label_key(n): SET_ASIDE for n in dataset.labels_set_aside}
+    set_aside = set(classes)
+    classes |= {label_key(label): place for place, label in enumerate(target.classes)}
     for theirs, ours in options.labels.items():
-        classes[label_key(theirs)] = class_place(ours, target, f"{section} labels")
+        is_judged = label_key(ours) not in set_aside
+        place = class_place(ours, target, f"{section} labels") if is_judged else SET_ASIDE
+        classes[label_key(theirs)] = place
+    if isinstance(options.threshold, dict):
+        if not target.is_multilabel:
+            raise InputError(f"{section}: with one label to a text, `threshold` is one number.")
+        for label in options.threshold:
+            if label_key(label) not in classes | label_numbers(dataset, classes):
+                class_place(label, target, f"{section} threshold")
+    if target.is_multilabel and options.score_for is not None:
+        raise InputError(f"{section}: `score_for` needs two classes. Give a score for each label.")
     return classes
+
+
+def label_numbers(dataset: Dataset, classes: Mapping[str, int]) -> dict[str, int]:
+    """The place of each label number that the study named from a file."""
+    keys = {number: label_key(name) for number, name in dataset.label_names.items()}
+    if dataset.target.is_multilabel:
+        return {number: classes.get(key, SET_ASIDE) for number, key in keys.items()}
+    return {number: classes[key] for number, key in keys.items() if key in classes}
 
 
 def class_place(label: str, target: Target, option: str) -> int:

@@ -19,6 +19,7 @@ from onrecord.arrays import Ints
 from onrecord.data.dataset import Dataset
 from onrecord.data.predictions.file import Options, PredictionsFile, class_names, options_of
 from onrecord.data.predictions.labels import find_label_column
+from onrecord.data.predictions.list_wordings import LIST_KEYS
 from onrecord.data.predictions.store import Answer, AnswerStore, AnswerWriter, hashed
 from onrecord.data.predictions.usage import Amounts
 from onrecord.data.predictions.wordings import ANSWER_KEYS
@@ -57,7 +58,7 @@ class Asker:
         """Whatever can be refused is refused here, before any call."""
         self.section = f"[models.{self.name}]"
         self.options = options_of(self.study, self.name, FunctionOptions)
-        class_names(self.options, self.dataset.target, self.section)
+        class_names(self.options, self.dataset, self.section)
         self.function = self.study.settings.models[self.name].function
         source = source_of(self.function)
         if source.function is None and self.options.version is None:
@@ -172,8 +173,9 @@ class Asker:
 
         is_object = np.array([isinstance(one.answer, dict) for one in answers])
         file = self.as_file([one.answer for one in answers if isinstance(one.answer, dict)], None)
+        keys = LIST_KEYS if self.dataset.target.is_multilabel else ANSWER_KEYS
         column = self.options.label_column or find_label_column(file)
-        column = column or next(filter(None, map(file.table.find, ANSWER_KEYS)), None)
+        column = column or next(filter(None, map(file.table.find, keys)), None)
         if is_object.any() and column is None:  # scores alone, so a row without them is missing
             return replace(file, test=self.test[is_object]), times
         column = column or "label"

@@ -1,14 +1,19 @@
 """The labels that a file of predictions gives, and telling them from a copy of the truth."""
 
 import json
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from onrecord.arrays import Floats, Ints
+from onrecord.arrays import Floats, Ints, Mask
 from onrecord.data.labels import commonest_first, label_key
-from onrecord.data.predictions.file import ANSWER_COLUMNS, PREDICTION_COLUMNS, PredictionsFile
-from onrecord.data.predictions.wordings import Wordings
+from onrecord.data.predictions.file import (
+    ANSWER_COLUMNS,
+    LIST_COLUMNS,
+    PREDICTION_COLUMNS,
+    PredictionsFile,
+)
 from onrecord.errors import InputError, listed
 from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import counted, percent
@@ -17,46 +22,69 @@ NEARLY_ALL = 0.95  # a copy of the truth falls short of every row once some labe
 OTHER_ANSWERS = 3  # values beyond the classes, such as a blank or a refusal
 
 
+class Answers(NamedTuple):
+    labels: Ints
+    strays: pl.Series  # the answers that could not be read; they may echo texts
+    worded: int  # how many were read from among other words
+    unknown: pl.Series | None = None  # the items of lists that are no label
+
+
 def find_label_column(file: PredictionsFile) -> str | None:
     table = file.table
     if file.options.label_column:
         return table.column(file.options.label_column, "label_column")
-    named = list(filter(None, map(table.find, PREDICTION_COLUMNS)))
+    usual = (*PREDICTION_COLUMNS, *(LIST_COLUMNS if file.target.is_multilabel else ()))
+    named = list(filter(None, map(table.find, usual)))
     if any(not table.frame[other].equals(table.frame[named[0]]) for other in named[1:]):
         raise InputError(
             f"{table.name}: any of {listed(named)} could hold the model's labels. "
             f"Name one as `label_column` under {file.section}."
         )
-    return next(filter(None, [*named, *map(table.find, ("label", *ANSWER_COLUMNS))]), None)
+    return next(
+        filter(None, [*named, true_label_column(file), *map(table.find, ANSWER_COLUMNS)]), None
+    )
 
 
-def read_labels(file: PredictionsFile) -> Ints | None:
+def true_label_column(file: PredictionsFile) -> str | None:
+    """The column, if any, whose name suits true and predicted labels alike."""
+    return file.table.find("label") or (
+        file.table.find("labels") if file.target.is_multilabel else None
+    )
+
+
+def read_labels(file: PredictionsFile) -> Answers | None:
     if not (column := find_label_column(file)):
         return None
     answers = file.table.frame[column]
     predicted = classes_named(file, answers)
-    if 2 * len(unknown := np.flatnonzero(predicted == NO_ANSWER)) > len(predicted):
+    refuse_mostly_unread(file, answers, is_unread := predicted == NO_ANSWER)
+    refuse_truth_beside_labels(file, column, predicted)
+    worded = sum(label_key(answer) not in file.names for answer in answers.filter(~is_unread))
+    return Answers(predicted, answers.filter(is_unread), worded)
+
+
+def refuse_mostly_unread(file: PredictionsFile, answers: pl.Series, is_unread: Mask) -> None:
+    if 2 * len(unknown := np.flatnonzero(is_unread)) > len(answers):
         strays, classes = list(commonest_first(answers[unknown])), file.target.classes
+        kinds, one = (
+            ("labels", "label") if file.target.is_multilabel else ("classes", "single class")
+        )
         raise InputError(
             f"{file.table.place(int(unknown[0]))}: {listed(answers[unknown[:1]])} is not one of "
-            f"the classes {listed(classes)}. Most answers name no single class: "
-            f"{counted(len(unknown), 'row')} say {listed(strays, 6)}. Map each to a class under "
-            f"{file.section}, as in "
+            f"the {kinds} {listed(classes)}. Most answers name no {one}: "
+            f"{counted(len(unknown), 'row')} say {listed(strays, 6)}. Map each to a "
+            f"{file.target.noun} under {file.section}, as in "
             f"labels = {{ {json.dumps(strays[0][:60])} = {json.dumps(classes[0])} }}."
         )
-    refuse_truth_beside_labels(file, column, predicted)
-    return predicted
 
 
 def classes_named(file: PredictionsFile, answers: pl.Series) -> Ints:
-    wordings = Wordings(file.classes)
-    places = {answer: wordings.read(answer) for answer in answers.unique()}
+    places = {answer: file.wordings.read(answer) for answer in answers.unique()}
     return np.array([places[answer] for answer in answers])
 
 
 def may_be_truth(file: PredictionsFile) -> bool:
-    """Only `label` is a name for true and predicted labels alike."""
-    return not file.options.label_column and find_label_column(file) == file.table.find("label")
+    return not file.options.label_column and find_label_column(file) == true_label_column(file)
 
 
 def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints) -> None:
@@ -88,13 +116,17 @@ def refuse_truth_beside_scores(file: PredictionsFile, labels: Ints, scores: Floa
             raise copied_truth(file, 1, "its scores")
 
 
-def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
-    """The labels that another column would give, if it could be a model's answers."""
+def is_from_the_data(file: PredictionsFile, column: pl.Series) -> bool:
     texts = file.dataset.texts
     ours = texts.others.get_column(column.name, default=None)
     is_copied = ours is not None and column.str.strip_chars().equals(ours[file.test])
-    if is_copied or column.name in texts.columns:
-        return None  # it came along from the data
+    return is_copied or column.name in texts.columns
+
+
+def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
+    """The labels that another column would give, if it could be a model's answers."""
+    if is_from_the_data(file, column):
+        return None
     values = column.unique()
     if len(values) > len(file.target.classes) + OTHER_ANSWERS:
         named = classes_named(file, column)
@@ -112,7 +144,12 @@ def best_accuracy(column: pl.Series, truth: Ints) -> float:
 
 
 def copied_truth(file: PredictionsFile, accuracy: float, rivals: str) -> InputError:
-    column = file.table.find("label")
+    if (column := true_label_column(file)) is None:
+        return InputError(
+            f"{file.table.name}: its yes-or-no columns match the truth in every row, unlike "
+            f"{rivals}, so they may hold the true labels. Remove them, or call the model's "
+            "columns `pred_<label>`."
+        )
     return InputError(
         f"{file.table.name}: column {column!r} matches the truth in {percent(accuracy)} of the "
         f"rows, unlike {rivals}, so it may hold the true labels and not the model's. Remove the "

@@ -8,7 +8,7 @@ import polars as pl
 
 from onrecord.arrays import Floats
 from onrecord.data.labels import label_key
-from onrecord.data.predictions.file import PredictionsFile
+from onrecord.data.predictions.file import SET_ASIDE, PredictionsFile
 from onrecord.errors import InputError, listed
 
 CLASS_COLUMN = re.compile(r"(p|prob|proba|probability|score|logit)_(.+)", re.IGNORECASE)
@@ -34,13 +34,13 @@ def find_class_columns(file: PredictionsFile) -> dict[int, str]:
     found: dict[int, str] = {}
     for column in [] if file.options.score_column else file.table.columns:
         if match := CLASS_COLUMN.fullmatch(column):
-            place, is_usual_name = file.classes.get(label_key(match[2])), match[1].lower() == "p"
+            place, is_usual_name = file.names.get(label_key(match[2])), match[1].lower() == "p"
             if place is None and is_usual_name:
                 raise InputError(
                     f"{file.table.name}: {column!r} names no class. Map it with `labels`, or name "
                     f"a `score_column`, under {file.section}."
                 )
-            if place is not None and (is_usual_name or place not in found):
+            if place is not None and place != SET_ASIDE and (is_usual_name or place not in found):
                 found[place] = column
     return found
 
@@ -61,14 +61,19 @@ def for_one_class(numbers: Floats, place: int) -> Scores:
     return Scores(np.column_stack(columns), probabilistic)
 
 
+def numbers_by_class(file: PredictionsFile, columns: dict[int, str]) -> Floats:
+    classes = file.target.classes
+    if missing := [f"p_{label}" for place, label in enumerate(classes) if place not in columns]:
+        raise InputError(f"{file.table.name} lacks the columns {listed(missing)}.")
+    return np.column_stack([read_numbers(file, columns[place]) for place in sorted(columns)])
+
+
 def read_class_columns(file: PredictionsFile, columns: dict[int, str]) -> Scores:
     classes = file.target.classes
     if len(classes) == 2 and len(columns) == 1:
         ((place, column),) = columns.items()
         return for_one_class(read_numbers(file, column), place)
-    if missing := [f"p_{label}" for place, label in enumerate(classes) if place not in columns]:
-        raise InputError(f"{file.table.name} lacks the columns {listed(missing)}.")
-    numbers = np.column_stack([read_numbers(file, columns[place]) for place in sorted(columns)])
+    numbers = numbers_by_class(file, columns)
     if are_probabilities(numbers) and sum_to_one(numbers):
         return Scores(numbers, True)
     if numbers.max() <= 0 and sum_to_one(np.exp(numbers)):

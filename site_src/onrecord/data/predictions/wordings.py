@@ -51,9 +51,11 @@ def words_of(name: str) -> tuple[str, ...]:
 
 
 class Wordings:
-    def __init__(self, classes: Mapping[str, int]) -> None:
-        """`classes` has each name by its `label_key`."""
-        self.classes = classes
+    def __init__(
+        self, classes: Mapping[str, int], numbers: Mapping[str, int] | None = None
+    ) -> None:
+        """`classes` has each name by its `label_key`. `numbers` count only as a whole answer."""
+        self.classes = {**(numbers or {}), **classes}
         self.by_words: dict[tuple[str, ...], set[int]] = defaultdict(set)
         for name, place in classes.items():
             if any(words := words_of(name)):
@@ -95,6 +97,11 @@ class Wordings:
         return the_one({self.read_whole(cell_text(text)) for text in texts} - {NO_ANSWER})
 
     def read_sentence(self, text: str) -> int:
+        named, marked = self.mentions(text)
+        return NO_ANSWER if len(named) != 1 or is_negated(marked) else the_one(named)
+
+    def mentions(self, text: str) -> tuple[set[int], str]:
+        """The classes that it names, and the text with a `MENTION` in place of each."""
         named: set[int] = set()
 
         def mark(found: re.Match[str]) -> str:
@@ -104,8 +111,7 @@ class Wordings:
             named.update(self.by_words.get(words_of(found[0]), ()))
             return MENTION
 
-        marked = self.mention.sub(mark, text)
-        return NO_ANSWER if len(named) != 1 or is_negated(marked) else the_one(named)
+        return named, self.mention.sub(mark, text)
 
 
 def pattern_of(words: tuple[str, ...]) -> str:
@@ -126,10 +132,17 @@ def is_negated(marked: str) -> bool:
 
 def object_in(answer: str) -> dict[Any, Any] | None:
     """A JSON object, or one as Python prints it, with or without words around it."""
-    if len(answer) <= LONGEST_OBJECT and (found := OBJECT.search(answer)):
+    found = OBJECT.search(answer) if len(answer) <= LONGEST_OBJECT else None
+    value = parsed(found[0]) if found else None
+    return value if isinstance(value, dict) else None
+
+
+def parsed(text: str) -> dict[Any, Any] | list[Any] | None:
+    """An object or a list, in JSON or as Python prints it."""
+    if len(text) <= LONGEST_OBJECT and text.startswith(("{", "[")):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                if isinstance(value := parse(found[0]), dict):
+                if isinstance(value := parse(text), dict | list):
                     return value
     return None
 
