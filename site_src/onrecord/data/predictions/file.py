@@ -24,7 +24,7 @@ from onrecord.target import Target
 from onrecord.wording import counted
 
 PREDICTION_COLUMNS = ("prediction", "predicted", "predicted_label", "pred", "y_pred")
-ANSWER_COLUMNS = ("answer", "response", "completion", "output")
+ANSWER_COLUMNS = ("response", "completion", "output", "answer")
 LIST_COLUMNS = ("predictions", "predicted_labels")  # these and `labels`, for several to a text
 SCORES_COLUMNS = ("scores", "probabilities", "probs", "logits")
 SET_ASIDE = -2  # the place of a label that the study does not judge

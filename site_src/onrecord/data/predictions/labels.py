@@ -14,11 +14,13 @@ from onrecord.data.predictions.file import (
     PREDICTION_COLUMNS,
     PredictionsFile,
 )
+from onrecord.data.predictions.scores import find_class_columns
 from onrecord.errors import InputError, listed
 from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import counted, percent
 
 NEARLY_ALL = 0.95  # a copy of the truth falls short of every row once some labels are corrected
+GLANCE = 500  # rows that show what a column holds
 OTHER_ANSWERS = 3  # values beyond the classes, such as a blank or a refusal
 
 
@@ -40,9 +42,24 @@ def find_label_column(file: PredictionsFile) -> str | None:
             f"{table.name}: any of {listed(named)} could hold the model's labels. "
             f"Name one as `label_column` under {file.section}."
         )
-    return next(
-        filter(None, [*named, true_label_column(file), *map(table.find, ANSWER_COLUMNS)]), None
-    )
+    return named[0] if named else true_label_column(file) or find_answer_column(file)
+
+
+def find_answer_column(file: PredictionsFile) -> str | None:
+    """These names are also those of texts, true labels and explanations of a score."""
+    table, data = file.table, file.dataset.settings
+    ours = [*data.text, *file.dataset.texts.others.columns, *data.label_columns]
+    copied = set(map(table.find, ours))
+    found = [
+        column for column in map(table.find, ANSWER_COLUMNS) if column and column not in copied
+    ]
+    naming = [column for column in found if mostly_name_classes(file, table.frame[column][:GLANCE])]
+    stands_alone = file.options.score_for is not None or find_class_columns(file)
+    return next(iter(naming or ([] if stands_alone else found)), None)
+
+
+def mostly_name_classes(file: PredictionsFile, answers: pl.Series) -> bool:
+    return bool(np.mean(classes_named(file, answers) == NO_ANSWER) <= 0.5)
 
 
 def true_label_column(file: PredictionsFile) -> str | None:
@@ -84,7 +101,10 @@ def classes_named(file: PredictionsFile, answers: pl.Series) -> Ints:
 
 
 def may_be_truth(file: PredictionsFile) -> bool:
-    return not file.options.label_column and find_label_column(file) == true_label_column(file)
+    """`label` and `answer` are names for true and predicted labels alike."""
+    unclear = (true_label_column(file), file.table.find("answer"))
+    column = find_label_column(file)
+    return not file.options.label_column and column is not None and column in unclear
 
 
 def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints) -> None:
@@ -129,8 +149,8 @@ def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
         return None
     values = column.unique()
     if len(values) > len(file.target.classes) + OTHER_ANSWERS:
-        named = classes_named(file, column)
-        return pl.Series(named) if np.mean(named == NO_ANSWER) <= 0.5 else None
+        is_worded = mostly_name_classes(file, column[:GLANCE])
+        return pl.Series(classes_named(file, column)) if is_worded else None
     if values.str.contains(r"^[-+]?\d*\.\d*[1-9]").any():
         return None  # fractions are scores
     return column if len(values) > 1 or label_key(values[0]) in file.classes else None
@@ -144,7 +164,7 @@ def best_accuracy(column: pl.Series, truth: Ints) -> float:
 
 
 def copied_truth(file: PredictionsFile, accuracy: float, rivals: str) -> InputError:
-    if (column := true_label_column(file)) is None:
+    if (column := find_label_column(file)) is None:
         return InputError(
             f"{file.table.name}: its yes-or-no columns match the truth in every row, unlike "
             f"{rivals}, so they may hold the true labels. Remove them, or call the model's "
