@@ -91,7 +91,7 @@ def abstentions(file: PredictionsFile) -> Mask:
 
 
 def blank_means_none(file: PredictionsFile, column: str, cells: pl.Series) -> bool:
-    """Not among lists, which can be empty, nor where a model was asked in words and said nothing."""
+    """Not among lists, which can be empty, nor where a model that answers in words is silent."""
     is_worded = file.is_from_function or column in map(file.table.find, ANSWER_COLUMNS)
     is_lists = any(printed_list(cell) is not None for cell in cells.unique())
     return not is_worded and not is_lists
