@@ -221,6 +221,7 @@ def test_an_empty_list_is_a_row_and_a_missing_one_is_not():
     assert (len(dataset), dataset.rows_read, dataset.labels_read) == (90, 90, {"a": 60, "b": 30})
     assert "Set aside 30 rows whose labels are missing." in dataset.notes
     unfinished = [["a"], ["b"], []] * 40
+    assert "40 empty lists counted as unlabelled" in " ".join(read(unfinished).notes)
     assert len(read(unfinished)) == 80 and len(read(unfinished, label_separator="|")) == 120
 
 

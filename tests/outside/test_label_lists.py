@@ -12,6 +12,7 @@ from onrecord.data.predictions.file import open_runs
 from onrecord.data.predictions.list_wordings import ListWordings
 from onrecord.data.predictions.wordings import Wordings
 from onrecord.errors import InputError
+from onrecord.stats.values import NO_ANSWER
 
 LABELS = ["bills", "bugs", "late refund", "login"]
 ROWS = tagged_rows(150, LABELS)
@@ -46,6 +47,10 @@ def read(*arguments, **options):
     return runs.output[np.argsort([int(id[1:]) for id in dataset.ids[test]])], " ".join(runs.notes)
 
 
+def piped(n):
+    return {"output": [{"label": k, "score": v} for k, v in by_label(SCORES[n]).items()]}
+
+
 def ranked(n):
     order = np.argsort(-SCORES[n])
     return {"labels": [LABELS[k] for k in order], "scores": SCORES[n, order].tolist()}
@@ -76,17 +81,28 @@ def test_lists_in_any_form(suffix, line, tmp_path):
         ("csv", lambda n: {"label": "|".join(names(SAID[n]))} | by_label(SCORES[n], "prob_")),
         ("jsonl", lambda n: {"scores": by_label(SCORES[n])}),
         ("jsonl", ranked),
-        (
-            "jsonl",
-            lambda n: {
-                "output": [{"label": k, "score": v} for k, v in by_label(SCORES[n]).items()]
-            },
-        ),
+        ("jsonl", piped),
     ],
 )
 def test_scores_in_any_form(suffix, line, tmp_path):
     output, _ = read(tmp_path, line, suffix)
     assert np.array_equal(output.predicted, SAID) and np.array_equal(output.scores, SCORES)
+
+
+@pytest.mark.parametrize("line", [ranked, piped])
+def test_a_failed_row_among_rankings_is_unanswered_and_changes_no_other(line, tmp_path):
+    output, notes = read(tmp_path, lambda n: line(n) if n else {}, "jsonl")
+    assert np.array_equal(output.predicted[1:], SAID[1:]) and "1 never came" in notes
+    assert np.all(output.predicted[0] == NO_ANSWER)
+
+
+def test_indicators_of_two_labels_are_not_their_numbers(tmp_path):
+    records = [row | {"label": TRUTH[n, :2].tolist()} for n, row in enumerate(ROWS)]
+    output, _ = read(tmp_path, lambda n: {"label": SAID[n, :2].tolist()}, "jsonl", records)
+    assert np.array_equal(output.predicted, SAID[:, :2])
+    records = [row | {"label": TRUTH[n].tolist()} for n, row in enumerate(ROWS)]
+    with pytest.raises(InputError, match="not one of the labels"):
+        read(tmp_path, lambda n: {"label": SAID[n, :3].tolist()}, "jsonl", records)
 
 
 def test_figures_at_declared_thresholds_equal_scikit_learns(tmp_path):

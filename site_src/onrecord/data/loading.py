@@ -66,6 +66,11 @@ class Loader:
         self.settings = data.model_copy(update={"label_separator": given.separator})
         if not self.is_multilabel:
             self.unlabelled = "with no label"
+            if with_none:
+                table.notes.append(
+                    f"No row has two labels, so {counted(with_none, 'empty list')} counted as "
+                    "unlabelled. If no label applies to those, give --label-separator '|'."
+                )
             return pl.select(pl.when(sizes > 0).then(lists)).to_series()
         if data.positive is not None:
             raise InputError(f"--positive needs two classes, and {where} has several to a text.")

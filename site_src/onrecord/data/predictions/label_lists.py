@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from onrecord.arrays import Floats, Ints, Mask
-from onrecord.data.label_cells import ABSTAINED, YES, printed_list
+from onrecord.data.label_cells import ABSTAINED, YES, are_indicators, printed_list
 from onrecord.data.label_columns import as_answers, is_yes_or_no
 from onrecord.data.labels import label_key
 from onrecord.data.predictions.file import ANSWER_COLUMNS, SET_ASIDE, PredictionsFile
@@ -72,7 +72,11 @@ def matrix_of(file: PredictionsFile, cells: pl.Series) -> tuple[Ints, list[str]]
     """Also each item that is no label, as often as it was given."""
     separator = file.dataset.settings.label_separator
     wordings = ListWordings(file.wordings, None if separator == NO_SEPARATOR else separator)
-    found = {cell: wordings.read(cell) for cell in cells.unique()}
+    lists = {cell: items for cell in cells.unique() if (items := printed_list(cell)) is not None}
+    # Alone, [0, 1] could be two labels' numbers. The other rows show what it is.
+    indicators = lists if are_indicators(list(lists.values())) else {}
+    found = {cell: wordings.read(cell) for cell in cells.unique() if cell not in indicators}
+    found |= {cell: wordings.read_indicators(items) for cell, items in indicators.items()}
     labels, unknown = np.zeros((len(cells), len(file.target.classes)), dtype=np.int8), list[str]()
     for row, cell in enumerate(cells):
         if (named := found[cell]) is None:

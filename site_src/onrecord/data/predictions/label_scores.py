@@ -1,5 +1,7 @@
 """A score for each of several labels, in columns or within one cell, and where each is cut."""
 
+from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from onrecord.data.label_cells import printed_list
 from onrecord.data.label_columns import is_yes_or_no
 from onrecord.data.labels import label_key
 from onrecord.data.predictions.file import SCORES_COLUMNS, PredictionsFile
+from onrecord.data.predictions.labels import GLANCE, find_label_column
 from onrecord.data.predictions.scores import (
     Scores,
     are_probabilities,
@@ -19,6 +22,7 @@ from onrecord.data.predictions.wordings import parsed
 from onrecord.errors import InputError, listed
 
 DEFAULT_THRESHOLD = 0.5
+FRACTION = r"\.\d*[1-9]|\de-"
 
 
 def columns_by_label(file: PredictionsFile, prefix: str) -> list[str]:
@@ -55,20 +59,28 @@ def scores_in_cells(file: PredictionsFile, label_column: str | None) -> Floats |
 
 def scores_under(file: PredictionsFile, column: str, label_column: str | None) -> Floats | None:
     """None unless every cell scores every label."""
-    cells, width = file.table.printed(column), len(file.target.classes)
+    rows = list(takewhile(is_complete, scores_by_row(file, column, label_column)))
+    return np.array(rows) if len(rows) == len(file.test) else None
+
+
+def is_complete(scores: Floats) -> bool:
+    return bool(np.isfinite(scores).all())
+
+
+def scores_by_row(file: PredictionsFile, column: str, label_column: str | None) -> Iterator[Floats]:
+    cells = file.table.printed(column)
     beside = file.table.printed(label_column) if label_column else cells
-    numbers = np.full((len(cells), width), np.nan)
-    for row, (cell, labels) in enumerate(zip(cells, beside, strict=True)):
-        names = None if labels == cell else printed_list(labels) or []
-        for name, score in pairs_in(parsed(cell) or printed_list(cell), names):
+    has_fractions = bool(cells.str.contains(FRACTION).any())  # bare whole numbers are labels
+    for cell, labels in zip(cells, beside, strict=True):
+        scores = np.full(len(file.target.classes), np.nan)
+        names = None if labels == cell else printed_list(labels)
+        for name, score in pairs_in(parsed(cell) or printed_list(cell), names, has_fractions):
             if (place := file.names.get(label_key(str(name)), -1)) >= 0:
-                numbers[row, place] = as_number(score)
-        if not np.isfinite(numbers[row]).all():
-            return None
-    return numbers
+                scores[place] = as_number(score)
+        yield scores
 
 
-def pairs_in(value: Any, labels: list[str] | None) -> list[tuple[Any, Any]]:
+def pairs_in(value: Any, labels: list[str] | None, may_be_bare: bool) -> list[tuple[Any, Any]]:
     """Each label with its score. `labels` are those in another cell of the row, if it has one."""
     if isinstance(value, dict):
         return list(value.items())
@@ -78,8 +90,7 @@ def pairs_in(value: Any, labels: list[str] | None) -> list[tuple[Any, Any]]:
         return [(item.get("label"), item.get("score")) for item in value]
     if labels and len(labels) == len(value):  # as its zero-shot pipeline does
         return list(zip(labels, value, strict=True))
-    has_fraction = any(as_number(item) % 1 > 0 for item in value)  # or else they are labels
-    return list(enumerate(value)) if has_fraction else []
+    return list(enumerate(value)) if may_be_bare else []
 
 
 def as_number(value: Any) -> float:
@@ -97,6 +108,18 @@ def ranks_every_label(file: PredictionsFile, column: str) -> bool:
     is_every_label = all(len(found) >= len(file.target.classes) for found in lists)
     indicates = is_every_label and file.table.printed(column).str.contains(r'^[\[\]", 01.]+$').all()
     return is_every_label and not indicates and scores_in_cells(file, column) is not None
+
+
+def without_gaps_in_ranking(file: PredictionsFile) -> PredictionsFile:
+    """One failed row must not make a ranking of all the labels read as a list of those given."""
+    if not (column := find_label_column(file)):
+        return file
+    glance = list(map(is_complete, islice(scores_by_row(file, column, None), GLANCE)))
+    if 2 * sum(glance) > len(glance):
+        return file.only(np.array(list(map(is_complete, scores_by_row(file, column, None)))))
+    filled = file.only((file.table.printed(column) != "").to_numpy())
+    has_gaps = len(file.test) / 2 < len(filled.test) < len(file.test)
+    return filled if has_gaps and ranks_every_label(filled, column) else file
 
 
 def label_thresholds(file: PredictionsFile, scores: Scores) -> tuple[float, ...] | None:

@@ -15,6 +15,7 @@ from onrecord.data.label_cells import (
     split_cell,
 )
 from onrecord.data.labels import label_key
+from onrecord.data.predictions.file import SET_ASIDE
 from onrecord.data.predictions.wordings import (
     ANSWER_KEYS,
     THINKING,
@@ -96,12 +97,20 @@ class ListWordings:
 
     def read_items(self, items: list[str]) -> Named | None:
         if len(items) > 2 and are_indicators([items]):
-            is_whole = all(str(number) in self.wordings.classes for number in range(len(items)))
-            return self.read_items(numbers_indicated(items)) if is_whole else None
+            return self.read_indicators(items)
         places = {item: self.wordings.read(item) for item in items if item.strip()}
         known = frozenset(places.values()) - {NO_ANSWER}
         unknown = [item for item in places if places[item] == NO_ANSWER and not is_nothing(item)]
         return Named(known, tuple(unknown)) if known or not unknown else None
+
+    def read_indicators(self, items: list[str]) -> Named | None:
+        """A 0 or 1 for each label, which needs labels with numbers."""
+        places = {n: self.wordings.classes.get(n) for n in map(str, range(len(items)))}
+        if not {*places.values(), SET_ASIDE} >= set(self.wordings.classes.values()):
+            return None
+        given = numbers_indicated(items)
+        known = frozenset(place for n in given if (place := places[n]) is not None)
+        return Named(known, tuple(n for n in given if places[n] is None))
 
     def read_text(self, answer: str) -> Named | None:
         for text in dict.fromkeys([answer, HEADING.sub("", answer)]):

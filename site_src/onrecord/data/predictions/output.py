@@ -14,6 +14,7 @@ from onrecord.data.predictions.label_scores import (
     DEFAULT_THRESHOLD,
     label_thresholds,
     read_label_scores,
+    without_gaps_in_ranking,
 )
 from onrecord.data.predictions.labels import (
     find_label_column,
@@ -44,9 +45,10 @@ class Runs(NamedTuple):
 
 
 def read_runs(files: list[PredictionsFile]) -> Runs:
-    outputs, read = [], []
+    outputs, read, several = [], [], files[0].target.is_multilabel
+    files = list(map(without_gaps_in_ranking, files)) if several else files
     for file in files:
-        several, labels = file.target.is_multilabel, None
+        labels = None
         if answers := (read_label_lists if several else read_labels)(file):
             read.append(answers)
             has_answer = is_answered(answers.labels)
