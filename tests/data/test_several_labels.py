@@ -57,7 +57,7 @@ IN_CSV = {
     "bars": cells("|".join),
     "commas": cells(", ".join),
     "semicolons, cased": cells(
-        lambda own: " ; ".join(own[:1] + [n.upper() for n in own[2:]] + own[:2])
+        lambda own: " ; ".join([n.upper() for n in own[2:]] + own[:2])
     ),
     "doccano": cells("#".join),
     "python": cells(str),

@@ -64,6 +64,7 @@ def ranked(n):
         ("csv", lambda n: {"labels": str(names(SAID[n]))}),
         ("csv", lambda n: by_label(SAID[n])),
         ("csv", lambda n: by_label(TRUTH[n]) | by_label(SAID[n], "pred_")),
+        ("jsonl", lambda n: {"label": names(TRUTH[n])} | by_label(SAID[n], "pred_")),
         ("jsonl", lambda n: {"label": names(TRUTH[n]), "predictions": names(SAID[n])}),
         ("jsonl", lambda n: {"response": by_label(SAID[n] == 1)}),
     ],
@@ -138,6 +139,7 @@ def test_other_scales_need_a_threshold(tmp_path):
         lambda n: {"label": "|".join(names(TRUTH[n]))} | by_label(SCORES[n], "p_"),
         lambda n: {"label": "|".join(names(TRUTH[n]))} | by_label(SAID[n]),
         lambda n: by_label(TRUTH[n]) | by_label(SCORES[n], "p_"),
+        lambda n: by_label(TRUTH[n]) | {"mine": "|".join(names(SAID[n]))},
     ],
 )
 def test_the_truth_left_in_is_refused(line, tmp_path):
@@ -186,7 +188,7 @@ def test_a_function_that_fails_is_wrong_even_where_no_label_applies(tmp_path):
         n = places[texts[0]]
         return [None if n % 7 == 0 else forms[n % 5](names(TRUTH[n]))]
 
-    made = evaluation(ROWS, tmp_path, models={"llm": {"function": ask, "version": "1"}})
+    made = evaluation(ROWS, tmp_path, models={"llm": {"function": ask}, "nbsvm": {}})
     figures = made.results().figures
     failed = np.mean([int(id[1:]) % 7 == 0 for id in made.setup.dataset.ids[made.setup.split.test]])
     assert figures["llm.no_answer"].value == pytest.approx(failed) and failed > 0

@@ -161,7 +161,7 @@ def of_items(table: Table, name: str, profile: Profile) -> Profile:
 
 def yes_or_no_block(table: Table, free: Profiles, candidates: list[str]) -> list[str]:
     """Several yes-or-no columns side by side, where nothing else could be the label."""
-    block = [name for name in free if len(candidates) > 1 and is_yes_or_no(table.frame[name])]
+    block = [name for name in free if len(candidates) != 1 and is_yes_or_no(table.frame[name])]
     if len(block) < FEWEST_LABEL_COLUMNS or not set(candidates) <= set(block):
         return []
     start = table.columns.index(block[0])

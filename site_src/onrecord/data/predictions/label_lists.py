@@ -1,5 +1,7 @@
 """The labels that a file of predictions gives, where a text may have several."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -10,6 +12,7 @@ from onrecord.data.labels import label_key
 from onrecord.data.predictions.file import ANSWER_COLUMNS, SET_ASIDE, PredictionsFile
 from onrecord.data.predictions.label_scores import columns_by_label, ranks_every_label
 from onrecord.data.predictions.labels import (
+    GLANCE,
     NEARLY_ALL,
     Answers,
     copied_truth,
@@ -24,19 +27,36 @@ from onrecord.stats.values import NO_ANSWER
 from onrecord.study.settings import NO_SEPARATOR
 from onrecord.wording import counted, quoted
 
-DECISION_PREFIXES = ("pred_", "predicted_", "")
+DECISION_PREFIXES = ("pred_", "predicted_")
+FROM_COLUMNS = "Its labels were read from a yes-or-no column for each."
 
 
 def read_label_lists(file: PredictionsFile) -> Answers | None:
-    """None where it gives only scores."""
-    column = find_label_column(file)
-    if column and not ranks_every_label(file, column):
-        return read_column(file, column)
-    for prefix in DECISION_PREFIXES:
+    """None where it gives only scores. Names that could be the truth's are tried last."""
+    column, predicted = find_label_column(file), yes_or_no_columns(file, *DECISION_PREFIXES)
+    is_listed = column is not None and not ranks_every_label(file, column)
+    if predicted and (not is_listed or may_be_truth(file)):
+        file.notes.append(FROM_COLUMNS)
+        return read_yes_or_no(file, predicted)
+    if column and is_listed:
+        answers, is_unclear = read_column(file, column), may_be_truth(file)
+    elif bare := yes_or_no_columns(file, ""):
+        file.notes.append(FROM_COLUMNS)
+        answers, is_unclear = read_yes_or_no(file, bare), True
+    else:
+        return None
+    if is_unclear:
+        refuse_truth_beside_lists(file, answers.labels)
+    return answers
+
+
+def yes_or_no_columns(file: PredictionsFile, *prefixes: str) -> list[pl.Series]:
+    """One for each label, or else none."""
+    for prefix in prefixes:
         columns = [file.table.frame[name] for name in columns_by_label(file, prefix)]
         if columns and all(map(is_yes_or_no, columns)):
-            return read_yes_or_no(file, columns)
-    return None
+            return columns
+    return []
 
 
 def read_yes_or_no(file: PredictionsFile, columns: list[pl.Series]) -> Answers:
@@ -44,7 +64,6 @@ def read_yes_or_no(file: PredictionsFile, columns: list[pl.Series]) -> Answers:
     is_blank = np.column_stack([as_answers(column) == "" for column in columns]).all(axis=1)
     has_noes = any((~as_answers(column).is_in([*YES, ""])).any() for column in columns)
     labels = where_rows(~(is_blank & has_noes), said, NO_ANSWER)
-    file.notes.append("Its labels were read from a yes-or-no column for each.")
     return Answers(labels, columns[0].filter(is_blank & has_noes), 0)
 
 
@@ -63,7 +82,6 @@ def read_column(file: PredictionsFile, column: str) -> Answers:
             f"Beside the study's labels, its answers gave {counted(len(unknown), 'other name')}, "
             "which no figure counts for or against it."
         )
-    refuse_truth_beside_lists(file, column, labels)
     strays = cells.filter(~is_answered(labels))
     return Answers(labels, strays, 0, pl.Series(unknown, dtype=pl.String))
 
@@ -101,20 +119,32 @@ def blank_means_none(file: PredictionsFile, column: str, cells: pl.Series) -> bo
     return not is_worded and not is_lists
 
 
-def refuse_truth_beside_lists(file: PredictionsFile, column: str, labels: Ints) -> None:
+def refuse_truth_beside_lists(file: PredictionsFile, labels: Ints) -> None:
     """Labels that are all right, beside worse ones, may be the truth left in by mistake."""
     accuracy = float(agree(labels, file.truth).mean())
-    if accuracy < NEARLY_ALL or not may_be_truth(file):
+    if accuracy < NEARLY_ALL:
         return
+    # Short of perfection, a column is a rival only if it is itself right about most labels.
+    least = 0 if accuracy == 1 else 0.5
+    for name, theirs in other_answers(file):
+        found = np.sum((theirs == 1) & (file.truth == 1)) / max(1, file.truth.sum())
+        if found >= least and agree(theirs, file.truth).mean() < accuracy:
+            raise copied_truth(file, accuracy, name)
+
+
+def other_answers(file: PredictionsFile) -> Iterator[tuple[str, Ints]]:
+    """Whatever else in the file could be a model's labels, after the words for it."""
+    if bare := yes_or_no_columns(file, ""):
+        yield "its yes-or-no columns", read_yes_or_no(file, bare).labels
+    skipped = {file.id_column, find_label_column(file), file.table.find(ABSTAINED)}
     for name in file.table.columns:
-        if name in (column, file.id_column) or is_from_the_data(file, file.table.frame[name]):
+        column = file.table.frame[name]
+        if name in skipped or is_yes_or_no(column) or is_from_the_data(file, column):
             continue
         cells = file.table.printed(name)
-        theirs, is_filled = matrix_of(file, cells)[0], (cells != "").to_numpy()
-        is_rival = 2 * is_answered(theirs).sum() > is_filled.sum() and label_key(name) != ABSTAINED
-        theirs[~is_filled] = 0
-        if is_rival and agree(theirs, file.truth).mean() < accuracy:
-            raise copied_truth(file, accuracy, quoted(name))
+        glance = cells.filter(cells != "")[:GLANCE]
+        if 2 * is_answered(matrix_of(file, glance)[0]).sum() > len(glance):
+            yield quoted(name), where_rows((cells != "").to_numpy(), matrix_of(file, cells)[0], 0)
 
 
 def refuse_truth_beside_label_scores(file: PredictionsFile, labels: Ints, scores: Floats) -> None:
@@ -127,4 +157,4 @@ def refuse_truth_beside_label_scores(file: PredictionsFile, labels: Ints, scores
 
 
 def has_predicted_columns(file: PredictionsFile) -> bool:
-    return any(columns_by_label(file, prefix) for prefix in DECISION_PREFIXES if prefix)
+    return any(columns_by_label(file, prefix) for prefix in DECISION_PREFIXES)

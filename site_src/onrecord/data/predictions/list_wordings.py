@@ -18,6 +18,7 @@ from onrecord.data.labels import label_key
 from onrecord.data.predictions.file import SET_ASIDE
 from onrecord.data.predictions.wordings import (
     ANSWER_KEYS,
+    NEGATION,
     THINKING,
     WRAPPING,
     Wordings,
@@ -112,8 +113,14 @@ class ListWordings:
         known = frozenset(place for n in given if (place := places[n]) is not None)
         return Named(known, tuple(n for n in given if places[n] is None))
 
+    def without_heading(self, answer: str) -> str:
+        """Words before a colon are no heading if they negate, or name a label themselves."""
+        heading = folded(found[0]) if (found := HEADING.match(answer)) else ""
+        says_more = NEGATION.search(heading) or self.wordings.mentions(heading)[0]
+        return answer if says_more else HEADING.sub("", answer)
+
     def read_text(self, answer: str) -> Named | None:
-        for text in dict.fromkeys([answer, HEADING.sub("", answer)]):
+        for text in dict.fromkeys([answer, self.without_heading(answer)]):
             for pieces in [[text], *(split_cell(text, mark) for mark in (*self.separators, " "))]:
                 places = {self.wordings.read_whole(BULLET.sub("", piece)) for piece in pieces}
                 if places and NO_ANSWER not in places:
