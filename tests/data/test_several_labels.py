@@ -280,7 +280,7 @@ def test_too_many_labels_or_a_positive_one_are_refused():
 NAME = st.text("ab ,|'\"[]\\é", min_size=1).map(str.strip).filter(bool)
 
 
-@given(st.lists(NAME, max_size=4), st.sampled_from("|, "))
+@given(st.lists(NAME, max_size=4), st.sampled_from([*"|, \n", "::"]))
 def test_any_labels_survive_a_cell(labels, separator):
     assert split_cell(joined_cell(labels, separator), separator) == labels
     assert printed_list(str(labels)) == printed_list(json.dumps(labels)) == labels

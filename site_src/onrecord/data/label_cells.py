@@ -15,6 +15,7 @@ QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ITEM = re.compile(rf"{QUOTED}|[-+]?\d+(?:\.\d*)?(?![\d.])|True|False")
 NUMPY_SCALAR = re.compile(rf"np\.\w+\(({ITEM.pattern})\)")
 ITEMS = re.compile(rf"(?:(?:{ITEM.pattern})[\s,]*)*")
+STAND_IN = "\x1f"  # for the separator, since `csv` takes only one character, and no line break
 ABSTAINED = "abstained"  # a column, since an empty cell of labels already says that none applies
 YES = ("1", "true", "yes", "y", "t", "x", "✓", "✔")
 NO = ("0", "false", "no", "n", "f")
@@ -47,9 +48,11 @@ def bracketed_list(cell: str) -> list[str] | None:
 def split_cell(cell: str, separator: str) -> list[str]:
     """As in CSV, double quotes keep whole a label that holds the separator."""
     parts = cell.split(separator)
-    if '"' in cell and len(separator) == 1:
+    if '"' in cell:
         with suppress(csv.Error):
-            parts = next(csv.reader([cell], delimiter=separator, skipinitialspace=True))
+            line = cell.replace(separator, STAND_IN)
+            fields = next(csv.reader([line], delimiter=STAND_IN, skipinitialspace=True))
+            parts = [field.replace(STAND_IN, separator) for field in fields]
     return [part.strip() for part in parts if part.strip()]
 
 
