@@ -56,9 +56,7 @@ def studio_cell(labels):
 IN_CSV = {
     "bars": cells("|".join),
     "commas": cells(", ".join),
-    "semicolons, cased": cells(
-        lambda own: " ; ".join([n.upper() for n in own[2:]] + own[:2])
-    ),
+    "semicolons, cased": cells(lambda own: " ; ".join([n.upper() for n in own[2:]] + own[:2])),
     "doccano": cells("#".join),
     "python": cells(str),
     "json": cells(json.dumps, "tags"),

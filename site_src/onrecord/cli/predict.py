@@ -77,8 +77,8 @@ def answers_for(
 def probability_columns(output: Output, target: Target) -> dict[str, Floats | None]:
     scores = output.scores
     if target.is_multilabel:
-        columns = [] if scores is None else scores.T
-        return {f"p_{label}": own for label, own in zip(target.classes, columns, strict=False)}
+        classes = enumerate(target.classes)
+        return {} if scores is None else {f"p_{label}": scores[:, k] for k, label in classes}
     reported = output.predicted if target.positive is None else target.positive
     return {"probability": None if scores is None else scores[np.arange(len(scores)), reported]}
 

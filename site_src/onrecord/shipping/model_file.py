@@ -182,10 +182,10 @@ def try_out(predictor: Predictor) -> None:
     table = from_rows([dict.fromkeys(inputs.text, "1")] * len(domains), "a trial")
     output, target = predictor.output(table, table.columns, domains), predictor.model.target
     scores, labels = output.scores, output.predicted
-    if scores is None or not np.isfinite(scores).all():
+    if scores is None or labels is None or not np.isfinite(scores).all():
         raise ValueError("it gives no probabilities")
     shape = (len(domains), len(target.classes))
-    if scores.shape != shape or np.shape(labels) != (shape if target.is_multilabel else shape[:1]):
+    if scores.shape != shape or labels.shape != (shape if target.is_multilabel else shape[:1]):
         raise ValueError("its answers do not fit its classes")
 
 
