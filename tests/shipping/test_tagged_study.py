@@ -13,10 +13,12 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from typer.testing import CliRunner
 
 import onrecord
-from corpora import contents, dataset_of, read_csv, results_of, tagged_rows, write_csv
+from corpora import contents, dataset_of, read_csv, tagged_rows, write_csv
 from onrecord.cli.app import app
 from onrecord.data.label_cells import split_cell
 from onrecord.evaluator import Evaluator
+from onrecord.fitted import predictor_of
+from onrecord.shipping.classifier import TextClassifier
 from onrecord.site.reproducing import reproducing_command
 from onrecord.study.reports import report_study
 from onrecord.study.study import Study
@@ -101,7 +103,7 @@ def test_the_loaded_model_gives_the_studys_figures_by_scikit_learns_conventions(
         value = model.card["figures"][ours]["value"]
         assert metrics.get_scorer(theirs)(model, texts, truth) == pytest.approx(value)
     assert model.predict([]).shape == model.predict_proba([]).shape == (0, 3)
-    own = onrecord.build(folder).model()
+    own = TextClassifier(predictor_of(Evaluator.of(Study.open(folder), print), "logreg"), {})
     assert np.array_equal(own.predict_proba(texts), model.predict_proba(texts))
 
     said, unsure = table(predict(folder)), model.predict(texts, abstain=True)
@@ -120,8 +122,8 @@ def test_what_predict_writes_is_read_back(folder, tmp_path):
     with (copy / "onrecord.toml").open("a") as settings:
         settings.write('[models.back]\npredictions = "all.csv"\n')
         settings.write('[models.sure]\npredictions = "sure.csv"\n')
-    command("build", copy)
-    figures = {id: one["value"] for id, one in results_of(copy / "site")["figures"].items()}
+    results = Evaluator.of(Study.open(copy), print).results()
+    figures = {id: one.value for id, one in results.figures.items()}
     for metric in ("accuracy", "macro_f1", "auc", "brier"):
         assert figures[f"back.{metric}"] == pytest.approx(figures[f"logreg.{metric}"])
     assert 1 - figures["sure.no_answer"] == pytest.approx(figures["logreg.confident.share"])

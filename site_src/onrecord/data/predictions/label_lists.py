@@ -127,7 +127,7 @@ def refuse_truth_beside_lists(file: PredictionsFile, labels: Ints) -> None:
     # Short of perfection, a column is a rival only if it is itself right about most labels.
     least = 0 if accuracy == 1 else 0.5
     for name, theirs in other_answers(file):
-        found = np.sum((theirs == 1) & (file.truth == 1)) / max(1, file.truth.sum())
+        found = np.sum((theirs == 1) & (file.truth == 1)) / max(1, int(file.truth.sum()))
         if found >= least and agree(theirs, file.truth).mean() < accuracy:
             raise copied_truth(file, accuracy, name)
 

@@ -131,7 +131,7 @@ def on_all_rows(output: Output, file: PredictionsFile) -> Output:
     if scores is not None:
         sums_to_one = output.probabilistic and not file.target.is_multilabel
         neutral = 1 / scores.shape[1] if sums_to_one else np.median(scores, axis=0)
-        scores = filled(scores, neutral)
+        scores = filled(scores, np.asarray(neutral))
     return Output(
         None if labels is None else filled(labels, NO_ANSWER),
         scores,
