@@ -131,12 +131,12 @@ def on_all_rows(output: Output, file: PredictionsFile) -> Output:
     if scores is not None:
         sums_to_one = output.probabilistic and not file.target.is_multilabel
         neutral = 1 / scores.shape[1] if sums_to_one else np.median(scores, axis=0)
-        scores = filled(scores, np.asarray(neutral))
+        scores = filled(scores, neutral)
     return Output(
         None if labels is None else filled(labels, NO_ANSWER),
         scores,
         output.probabilistic,
-        None if confidence is None else filled(confidence, confidence.min()),
+        None if confidence is None else filled(confidence, float(confidence.min())),
     )
 
 
