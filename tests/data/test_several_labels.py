@@ -68,6 +68,7 @@ IN_CSV = {
     "label studio": cells(lambda own: own[0] if len(own) == 1 else json.dumps({"choices": own})),
     "ones": flags(1, 0),
     "floats": flags(1.0, 0.0),
+    "savetxt": flags(f"{1:e}", f"{0:e}"),
     "words": flags("Yes", "No"),
     "crosses": flags("x", ""),
 }
@@ -246,6 +247,12 @@ def test_yes_or_no_columns_beside_another_candidate_are_a_question():
     records = [row | {"team": "ab"[n % 2]} for n, row in enumerate(flags(1, 0))]
     with pytest.raises(InputError, match="repeat it for a yes-or-no column for each label"):
         read(records=records)
+
+
+def test_one_column_named_like_a_label_stands_alone_and_the_others_are_pointed_out():
+    records = [{key.replace("bugs", "spam"): row[key] for key in row} for row in flags(1, 0)]
+    dataset = read(records=records)
+    assert dataset.settings.label == "spam" and "repeat --label" in " ".join(dataset.notes)
 
 
 def test_a_rare_label_is_counted_and_never_named_and_its_rows_stay():

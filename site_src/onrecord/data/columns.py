@@ -143,8 +143,13 @@ def infer_label(table: Table, free: Profiles) -> list[str]:
                 f"names: {listed(classes)}. Name a column with --label, or give "
                 "--label-from-filename."
             )
-    if block := yes_or_no_block(table, free, candidates):
-        return block
+    block = yes_or_no_block(table, free)
+    if block and set(candidates) <= set(block):
+        if len(candidates) != 1:
+            return block
+        table.notes.append(
+            f"{listed(block, 4)} all say yes or no. If each is a label, repeat --label for each."
+        )
     others = [name for name in free if not names.is_id(name) and free[name].kind != "date"]
     others = [name for name in others if free[name].repeats] or others
     # A lone leftover column is taken even if unfit, so that the error can say what is wrong.
@@ -159,10 +164,10 @@ def of_items(table: Table, name: str, profile: Profile) -> Profile:
     return Profile.of(item for cell in cells for item in re.split(r"[][|;#,]", cell) if item)
 
 
-def yes_or_no_block(table: Table, free: Profiles, candidates: list[str]) -> list[str]:
-    """Several yes-or-no columns side by side, where nothing else could be the label."""
-    block = [name for name in free if len(candidates) != 1 and is_yes_or_no(table.frame[name])]
-    if len(block) < FEWEST_LABEL_COLUMNS or not set(candidates) <= set(block):
+def yes_or_no_block(table: Table, free: Profiles) -> list[str]:
+    """The yes-or-no columns, if there are several and they lie side by side."""
+    block = [name for name in free if is_yes_or_no(table.frame[name])]
+    if len(block) < FEWEST_LABEL_COLUMNS:
         return []
     start = table.columns.index(block[0])
     return block if table.columns[start : start + len(block)] == block else []

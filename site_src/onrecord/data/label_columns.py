@@ -119,7 +119,7 @@ def in_labelled_file(table: Table, is_filled: pl.Series) -> pl.Series:
 
 
 def as_answers(column: pl.Series) -> pl.Series:
-    return column.str.strip_chars().str.to_lowercase().str.replace(r"[.,]0+$", "")
+    return column.str.strip_chars().str.to_lowercase().str.replace(r"[.,]0+(e[-+]?0+)?$", "")
 
 
 def is_yes_or_no(column: pl.Series) -> bool:
