@@ -27,16 +27,22 @@ from onrecord.models import neural
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 STORED = Path(__file__).parent / "format-1"
-EXPECTED = json.loads((STORED / "answers.json").read_text(encoding="utf-8"))
+EXPECTED = {
+    folder: json.loads((STORED / folder / "answers.json").read_text(encoding="utf-8"))
+    for folder in (".", "multilabel")
+}
 MODEL = "onrecord-model.json"
 TEXTS = [row["text"] for row in rows(6, seed=4)]
 
 
-@pytest.mark.parametrize("name", EXPECTED["answers"])
-def test_a_file_of_format_1_gives_the_answers_it_gave_when_written(name):
-    model, expected = onrecord.load(STORED / f"{name}.model"), EXPECTED["answers"][name]
-    assert model.predict(EXPECTED["rows"]).tolist() == expected["labels"]
-    probabilities = model.predict_proba(EXPECTED["rows"])
+@pytest.mark.parametrize(
+    ("folder", "name"), [(key, name) for key in EXPECTED for name in EXPECTED[key]["answers"]]
+)
+def test_a_file_of_format_1_gives_the_answers_it_gave_when_written(folder, name):
+    model = onrecord.load(STORED / folder / f"{name}.model")
+    given, expected = EXPECTED[folder]["rows"], EXPECTED[folder]["answers"][name]
+    assert model.predict(given).tolist() == expected["labels"]
+    probabilities = model.predict_proba(given)
     np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-5)
     assert model.card["name"] == name
 
