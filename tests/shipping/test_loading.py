@@ -187,7 +187,7 @@ def test_a_bad_file_is_a_plain_error(run, tmp_path, case):
 
 def test_a_changed_byte_never_changes_an_answer(tmp_path):
     draw, whole, refused = random.Random(0), (STORED / "logreg.model").read_bytes(), 0
-    expected = onrecord.load(STORED / "logreg.model").predict_proba(EXPECTED["rows"])
+    expected = onrecord.load(STORED / "logreg.model").predict_proba(EXPECTED["."]["rows"])
     for _ in range(100):
         damaged = bytearray(whole)
         damaged[draw.randrange(len(whole))] ^= 1 << draw.randrange(8)
@@ -197,5 +197,5 @@ def test_a_changed_byte_never_changes_an_answer(tmp_path):
         except onrecord.InputError:
             refused += 1
         else:
-            assert np.array_equal(model.predict_proba(EXPECTED["rows"]), expected)
+            assert np.array_equal(model.predict_proba(EXPECTED["."]["rows"]), expected)
     assert refused > 80
