@@ -27,16 +27,22 @@ from onrecord.models import neural
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 STORED = Path(__file__).parent / "format-1"
-EXPECTED = json.loads((STORED / "answers.json").read_text(encoding="utf-8"))
+EXPECTED = {
+    folder: json.loads((STORED / folder / "answers.json").read_text(encoding="utf-8"))
+    for folder in (".", "multilabel")
+}
 MODEL = "onrecord-model.json"
 TEXTS = [row["text"] for row in rows(6, seed=4)]
 
 
-@pytest.mark.parametrize("name", EXPECTED["answers"])
-def test_a_file_of_format_1_gives_the_answers_it_gave_when_written(name):
-    model, expected = onrecord.load(STORED / f"{name}.model"), EXPECTED["answers"][name]
-    assert model.predict(EXPECTED["rows"]).tolist() == expected["labels"]
-    probabilities = model.predict_proba(EXPECTED["rows"])
+@pytest.mark.parametrize(
+    ("folder", "name"), [(key, name) for key in EXPECTED for name in EXPECTED[key]["answers"]]
+)
+def test_a_file_of_format_1_gives_the_answers_it_gave_when_written(folder, name):
+    model = onrecord.load(STORED / folder / f"{name}.model")
+    given, expected = EXPECTED[folder]["rows"], EXPECTED[folder]["answers"][name]
+    assert model.predict(given).tolist() == expected["labels"]
+    probabilities = model.predict_proba(given)
     np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-5)
     assert model.card["name"] == name
 
@@ -181,7 +187,7 @@ def test_a_bad_file_is_a_plain_error(run, tmp_path, case):
 
 def test_a_changed_byte_never_changes_an_answer(tmp_path):
     draw, whole, refused = random.Random(0), (STORED / "logreg.model").read_bytes(), 0
-    expected = onrecord.load(STORED / "logreg.model").predict_proba(EXPECTED["rows"])
+    expected = onrecord.load(STORED / "logreg.model").predict_proba(EXPECTED["."]["rows"])
     for _ in range(100):
         damaged = bytearray(whole)
         damaged[draw.randrange(len(whole))] ^= 1 << draw.randrange(8)
@@ -191,5 +197,5 @@ def test_a_changed_byte_never_changes_an_answer(tmp_path):
         except onrecord.InputError:
             refused += 1
         else:
-            assert np.array_equal(model.predict_proba(EXPECTED["rows"]), expected)
+            assert np.array_equal(model.predict_proba(EXPECTED["."]["rows"]), expected)
     assert refused > 80

@@ -1,15 +1,20 @@
 """The labels that a file of predictions gives, and telling them from a copy of the truth."""
 
 import json
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from onrecord.arrays import Floats, Ints
+from onrecord.arrays import Floats, Ints, Mask
 from onrecord.data.labels import commonest_first, label_key
-from onrecord.data.predictions.file import ANSWER_COLUMNS, PREDICTION_COLUMNS, PredictionsFile
+from onrecord.data.predictions.file import (
+    ANSWER_COLUMNS,
+    LIST_COLUMNS,
+    PREDICTION_COLUMNS,
+    PredictionsFile,
+)
 from onrecord.data.predictions.scores import find_class_columns
-from onrecord.data.predictions.wordings import Wordings
 from onrecord.errors import InputError, listed
 from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import counted, percent
@@ -19,23 +24,31 @@ GLANCE = 500  # rows that show what a column holds
 OTHER_ANSWERS = 3  # values beyond the classes, such as a blank or a refusal
 
 
+class Answers(NamedTuple):
+    labels: Ints
+    strays: pl.Series  # the answers that could not be read; they may echo texts
+    worded: int  # how many were read from among other words
+    unknown: pl.Series | None = None  # the items of lists that are no label
+
+
 def find_label_column(file: PredictionsFile) -> str | None:
     table = file.table
     if file.options.label_column:
         return table.column(file.options.label_column, "label_column")
-    named = list(filter(None, map(table.find, PREDICTION_COLUMNS)))
+    usual = (*PREDICTION_COLUMNS, *(LIST_COLUMNS if file.target.is_multilabel else ()))
+    named = list(filter(None, map(table.find, usual)))
     if any(not table.frame[other].equals(table.frame[named[0]]) for other in named[1:]):
         raise InputError(
             f"{table.name}: any of {listed(named)} could hold the model's labels. "
             f"Name one as `label_column` under {file.section}."
         )
-    return named[0] if named else table.find("label") or find_answer_column(file)
+    return named[0] if named else true_label_column(file) or find_answer_column(file)
 
 
 def find_answer_column(file: PredictionsFile) -> str | None:
     """These names are also those of texts, true labels and explanations of a score."""
     table, data = file.table, file.dataset.settings
-    ours = [*data.text, *file.dataset.texts.others.columns, *filter(None, [data.label])]
+    ours = [*data.text, *file.dataset.texts.others.columns, *data.label_columns]
     copied = set(map(table.find, ours))
     found = [
         column for column in map(table.find, ANSWER_COLUMNS) if column and column not in copied
@@ -49,34 +62,49 @@ def mostly_name_classes(file: PredictionsFile, answers: pl.Series) -> bool:
     return bool(np.mean(classes_named(file, answers) == NO_ANSWER) <= 0.5)
 
 
-def read_labels(file: PredictionsFile) -> Ints | None:
+def true_label_column(file: PredictionsFile) -> str | None:
+    """The column, if any, whose name suits true and predicted labels alike."""
+    return file.table.find("label") or (
+        file.table.find("labels") if file.target.is_multilabel else None
+    )
+
+
+def read_labels(file: PredictionsFile) -> Answers | None:
     if not (column := find_label_column(file)):
         return None
     answers = file.table.frame[column]
     predicted = classes_named(file, answers)
-    if 2 * len(unknown := np.flatnonzero(predicted == NO_ANSWER)) > len(predicted):
+    refuse_mostly_unread(file, answers, is_unread := predicted == NO_ANSWER)
+    refuse_truth_beside_labels(file, column, predicted)
+    worded = sum(label_key(answer) not in file.names for answer in answers.filter(~is_unread))
+    return Answers(predicted, answers.filter(is_unread), worded)
+
+
+def refuse_mostly_unread(file: PredictionsFile, answers: pl.Series, is_unread: Mask) -> None:
+    if 2 * len(unknown := np.flatnonzero(is_unread)) > len(answers):
         strays, classes = list(commonest_first(answers[unknown])), file.target.classes
+        kinds, one = (
+            ("labels", "label") if file.target.is_multilabel else ("classes", "single class")
+        )
         raise InputError(
             f"{file.table.place(int(unknown[0]))}: {listed(answers[unknown[:1]])} is not one of "
-            f"the classes {listed(classes)}. Most answers name no single class: "
-            f"{counted(len(unknown), 'row')} say {listed(strays, 6)}. Map each to a class under "
-            f"{file.section}, as in "
+            f"the {kinds} {listed(classes)}. Most answers name no {one}: "
+            f"{counted(len(unknown), 'row')} say {listed(strays, 6)}. Map each to a "
+            f"{file.target.noun} under {file.section}, as in "
             f"labels = {{ {json.dumps(strays[0][:60])} = {json.dumps(classes[0])} }}."
         )
-    refuse_truth_beside_labels(file, column, predicted)
-    return predicted
 
 
 def classes_named(file: PredictionsFile, answers: pl.Series) -> Ints:
-    wordings = Wordings(file.classes)
-    places = {answer: wordings.read(answer) for answer in answers.unique()}
+    places = {answer: file.wordings.read(answer) for answer in answers.unique()}
     return np.array([places[answer] for answer in answers])
 
 
 def may_be_truth(file: PredictionsFile) -> bool:
     """`label` and `answer` are names for true and predicted labels alike."""
-    unclear = (file.table.find("label"), file.table.find("answer"))
-    return not file.options.label_column and find_label_column(file) in unclear
+    unclear = (true_label_column(file), file.table.find("answer"))
+    column = find_label_column(file)
+    return not file.options.label_column and column is not None and column in unclear
 
 
 def refuse_truth_beside_labels(file: PredictionsFile, column: str, labels: Ints) -> None:
@@ -108,13 +136,17 @@ def refuse_truth_beside_scores(file: PredictionsFile, labels: Ints, scores: Floa
             raise copied_truth(file, 1, "its scores")
 
 
-def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
-    """The labels that another column would give, if it could be a model's answers."""
+def is_from_the_data(file: PredictionsFile, column: pl.Series) -> bool:
     texts = file.dataset.texts
     ours = texts.others.get_column(column.name, default=None)
     is_copied = ours is not None and column.str.strip_chars().equals(ours[file.test])
-    if is_copied or column.name in texts.columns:
-        return None  # it came along from the data
+    return is_copied or column.name in texts.columns
+
+
+def as_labels(file: PredictionsFile, column: pl.Series) -> pl.Series | None:
+    """The labels that another column would give, if it could be a model's answers."""
+    if is_from_the_data(file, column):
+        return None
     values = column.unique()
     if len(values) > len(file.target.classes) + OTHER_ANSWERS:
         is_worded = mostly_name_classes(file, column[:GLANCE])
@@ -132,7 +164,12 @@ def best_accuracy(column: pl.Series, truth: Ints) -> float:
 
 
 def copied_truth(file: PredictionsFile, accuracy: float, rivals: str) -> InputError:
-    column = find_label_column(file)
+    if (column := find_label_column(file)) is None:
+        return InputError(
+            f"{file.table.name}: its yes-or-no columns match the truth in every row, unlike "
+            f"{rivals}, so they may hold the true labels. Remove them, or call the model's "
+            "columns `pred_<label>`."
+        )
     return InputError(
         f"{file.table.name}: column {column!r} matches the truth in {percent(accuracy)} of the "
         f"rows, unlike {rivals}, so it may hold the true labels and not the model's. Remove the "

@@ -10,6 +10,8 @@ from onrecord.records.figures import Figures
 from onrecord.results import CONFIDENT, Predictions
 from onrecord.site.plots.canvas import DASHES, MUTED, PAPER, SERIES, short
 from onrecord.stats.curves import POINTS, accuracy_by_share
+from onrecord.stats.labelling import agree
+from onrecord.stats.metrics import labels_of
 from onrecord.wording import percent
 
 FEWEST_ROWS = 20  # on fewer, one mistake swings the curve
@@ -56,7 +58,7 @@ def curve_of(name: str, predictions: Predictions) -> tuple[Floats, Floats]:
     output = predictions.output
     if (confidence := output.label_confidence) is None:
         raise InputError(f"{name} gives no confidence in its labels, so it has no curve.")
-    is_right = np.asarray(output.predicted == predictions.truth)
+    is_right = agree(labels_of(output), predictions.truth)
     share, accuracy = accuracy_by_share(is_right, confidence)
     first = min(int(np.searchsorted(share, FEWEST_ROWS / len(confidence))), len(share) - 1)
     shown = np.unique(np.linspace(first, len(share) - 1, POINTS).astype(int))
