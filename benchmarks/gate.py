@@ -1,4 +1,4 @@
-"""How often `diff --fail-if-worse 0` fails, when nothing has really changed and when it has.
+"""How often `diff --fail-if-worse 0` fails, when nothing has really changed.
 
 Run `python -m benchmarks.gate [STUDIES_OF_EACH_KIND]`. Each study is generated, trained, stored
 as a snapshot, changed and trained again. Only the diagnostics and the site are left out.
@@ -7,7 +7,7 @@ as a snapshot, changed and trained again. Only the diagnostics and the site are 
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -32,7 +32,6 @@ MODEL = "tfidf_svm"
 class Change(NamedTuple):
     replaced: float = 0.0  # the share of rows that give way to fresh ones of the same kind
     seed: int = 0
-    options: dict[str, Any] = {}  # noqa: RUF012
 
 
 STUDIES = {
@@ -44,7 +43,6 @@ STUDIES = {
 CHANGES = {
     "Another seed": Change(seed=1),
     "A fifth of the rows replaced": Change(replaced=0.2),
-    "Truly worse: only 20 terms": Change(options={"max_features": 20}),
 }
 
 
@@ -54,7 +52,7 @@ def evaluated(
     settings = Settings(
         data={"text": "text", "label": "label", "group": "thread"},
         split={"method": method},
-        models={MODEL: change.options},
+        models=[MODEL],
         seed=change.seed,
     )
     study = Study(folder, settings, frames=Frames(frame.select("text", "label", "thread"), None))

@@ -156,7 +156,7 @@ def test_the_gate_turns_round_for_a_metric_where_lower_is_better(tmp_path):
 
 def test_the_gate_seldom_fails_when_nothing_has_changed():
     failed = np.array([gate.failures(gate.Kind(400), "holdout", seed) for seed in range(6)])
-    assert failed[:, :2].sum() <= 1
+    assert failed.sum() <= 1
 
 
 @given(st.integers(0, 99), st.sampled_from([50, 5_000]), st.sampled_from([1, 30]))

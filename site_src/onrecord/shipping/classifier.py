@@ -17,7 +17,7 @@ from onrecord.shipping import model_file
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Predictor
 from onrecord.shipping.rows import table_of, text_names
-from onrecord.stats.values import Output
+from onrecord.stats.values import NO_ANSWER, Output
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -57,9 +57,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             answers = self._labels[labels]
         if not abstain:
             return answers
-        answers = answers.astype(object)
-        answers[labels == NO_ANSWER] = None
-        return answers
+        with_blanks: NDArray[Any] = answers.astype(object)
+        with_blanks[labels == NO_ANSWER] = None
+        return with_blanks
 
     def _gives_probabilities(self) -> bool:
         return all(one.calibration for one in self.predictor.model.pipelines.values())
