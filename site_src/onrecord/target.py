@@ -7,6 +7,7 @@ import numpy as np
 
 from onrecord.arrays import Floats, Ints
 from onrecord.stats.labelling import strata
+from onrecord.stats.metrics import METRICS, MULTILABEL_METRICS, Metric
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,15 @@ class Target:
     @property
     def noun(self) -> str:
         return "label" if self.is_multilabel else "class"
+
+    @property
+    def nouns(self) -> str:
+        return "labels" if self.is_multilabel else "classes"
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """Each with the title and the meaning that it has for this task."""
+        return MULTILABEL_METRICS if self.is_multilabel else METRICS
 
     @property
     def positive_label(self) -> str | None:

@@ -39,7 +39,8 @@ def analyse(evidence: Evidence, models: dict[str, Evaluated], setup: Setup) -> R
                 add_confident(results, evaluated, setup, target)
     if diagnostics:
         for name, score in validation_scores(models, dataset, results.metric).items():
-            about = f"{models[name].card.title}: {METRICS[results.metric].title} on validation rows"
+            metric = results.target.metrics[results.metric]
+            about = f"{models[name].card.title}: {metric.title} on validation rows"
             figure = Figure.of(score, about)._replace(kind="setting")
             figures[f"{name}.validation.{results.metric}"] = figure
         for name, rows in diagnostics.training_rows.items():

@@ -25,7 +25,7 @@ def data_figures(dataset: Dataset, split: Split, scopes: dict[str, Scope]) -> Na
         "groups": ("Groups of related rows", len(np.unique(dataset.groups))),
         "test_groups": ("Groups among the test rows", len(np.unique(dataset.groups[split.test]))),
         "folds": ("Folds, each with test rows of its own", len(split.folds)),
-        "classes": ("Classes", len(dataset.target.classes)),
+        "classes": (dataset.target.nouns.capitalize(), len(dataset.target.classes)),
     }
     if dataset.target.is_multilabel:
         sizes = dataset.truth.sum(axis=1)
@@ -37,7 +37,8 @@ def data_figures(dataset: Dataset, split: Split, scopes: dict[str, Scope]) -> Na
     for place, label in enumerate(dataset.target.classes):
         prefix, where = figure_id("data", "label", label), f" labelled {quoted(label)}"
         yield from subset_figures(dataset, split, prefix, where, has_label(dataset.truth, place))
-        yield f"{prefix}.name", Figure("setting", "A class", "as the data spells it", label)
+        about = f"A {dataset.target.noun}"
+        yield f"{prefix}.name", Figure("setting", about, "as the data spells it", label)
     for key, scope in scopes.items():
         where = f" where {scope.column} is {scope.value}"
         yield from subset_figures(dataset, split, f"data{key}", where, scope.members)

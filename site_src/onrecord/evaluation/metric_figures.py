@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from onrecord.results import Figure, FigureKey, Results, figure_id
-from onrecord.stats.metrics import METRICS, point
+from onrecord.stats.metrics import point
 from onrecord.stats.scoring import Scorer, estimates
 from onrecord.stats.values import NO_ANSWER
 from onrecord.wording import decimals, quoted
@@ -26,7 +26,7 @@ def metric_figures(results: Results, name: str) -> NamedFigures:
         by_label = len(results.target.classes) <= 10 or (scope is None and name in results.models)
         found = estimates(results.sample(predictions), predictions.output)
         for (metric, label), estimate in found.items():
-            about = f"{predictions.title}: {METRICS[metric].title}"
+            about = f"{predictions.title}: {results.target.metrics[metric].title}"
             key = FigureKey(name, scope, metric, label)
             if label is None:
                 yield f"{prefix}.{metric}", Figure.of(estimate, about + where, key)
@@ -61,13 +61,13 @@ def cell_counts(results: Results, name: str) -> NamedFigures:
 def named_figure(results: Results, name: str, metric: str) -> Figure:
     predictions = results.predictions[name]
     found = Scorer(results.sample(predictions)).estimate(metric, predictions.output)
-    about = f"{predictions.title}: {METRICS[metric].title}"
+    about = f"{predictions.title}: {results.target.metrics[metric].title}"
     return Figure.of(found, about, FigureKey(name, None, metric, None))
 
 
 def run_spread(results: Results, name: str) -> Figure:
     predictions, metric = results.predictions[name], results.metric
-    about = f"{predictions.title}: standard deviation of {METRICS[metric].title} between runs"
+    about = f"{predictions.title}: standard deviation of {results.target.metrics[metric].title} between runs"
     if not predictions.output.other_runs:
         return Figure("number", about, "there is one run", None)
     sample = results.sample(predictions)

@@ -7,7 +7,6 @@ from onrecord.evaluation.evidence import Evidence
 from onrecord.results import Example
 from onrecord.stats.labelling import agree, is_answered, is_multilabel, names_of, strata
 
-SHOWN_MISTAKES = 100  # of each model but the subject, whose mistakes all go into errors.csv
 SAMPLES = 6
 SURE = 0.75
 
@@ -42,7 +41,6 @@ def mistakes(evidence: Evidence, name: str) -> list[Example]:
         confidence = np.zeros(len(predicted))
     wrong = np.flatnonzero(~agree(predicted, predictions.truth))
     wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
-    wrong = wrong if name == evidence.results.subject else wrong[:SHOWN_MISTAKES]
     probabilities = confidence[wrong] if predictions.output.probabilistic else None
     return examples(evidence, evidence.split.test[wrong], predicted[wrong], probabilities)
 

@@ -18,7 +18,7 @@ def weakest_figures(results: Results, name: str) -> NamedFigures:
         for metric in ("recall", "precision")
         if (figure := results.figures[figure_id(name, "label", label, metric)]).n
     ]
-    about = f"{predictions.title}: its lowest precision or recall for one class"
+    about = f"{predictions.title}: its lowest precision or recall for one {results.target.noun}"
     if not defined or min(defined)[0] == 1:
         reason = "the model makes no mistake" if defined else "the model gives no labels"
         for part in ("score", "name", "metric"):
@@ -33,7 +33,7 @@ def weakest_figures(results: Results, name: str) -> NamedFigures:
     n = results.figures[figure_id(name, "label", classes[place], metric)].n
     which = f"{about}, the {metric} for {quoted(classes[place])}"
     yield f"{name}.weakest.score", Figure("estimate", which, method, value, low, high, n)
-    yield f"{name}.weakest.name", Figure("setting", about, "the class", classes[place])
+    yield f"{name}.weakest.name", Figure("setting", about, f"the {results.target.noun}", classes[place])
     yield f"{name}.weakest.metric", Figure("setting", about, "precision or recall", metric)
 
 

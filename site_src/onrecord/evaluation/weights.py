@@ -4,9 +4,8 @@ import json
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from onrecord.arrays import Floats, Ints
+from onrecord.arrays import Floats, Ints, owners
 from onrecord.evaluation.probe import Probe
 from onrecord.evaluation.setup import Setup
 from onrecord.models.fitting import SCORING_ROWS, Fit, Task, fit, sample
@@ -106,8 +105,10 @@ def describe(task: Task, pipeline: Pipeline, rows: Ints, halves: list[Floats]) -
 
 def known_share(blocks: list[FittedTerms], store: FeatureStore, rows: Ints) -> float | None:
     """How much of a typical text is in the vocabulary, to tell when a new one is unlike it."""
-    if not blocks or blocks[0].terms.unit != "words":
+    if not blocks or blocks[0].terms.unit not in ("words", "pair"):
         return None
-    known: sparse.csr_array = store.select("words", 1, blocks[0].keys[0], rows)
-    shares = known.astype(np.int32).sum(axis=1) / store.texts.tokens.lengths[rows].clip(1)
-    return round(float(np.median(shares)), 3)
+    tokens = store.texts.tokens.take(rows)
+    words = blocks[0].names(store).str.replace("^(both|one): ", "")
+    is_known = tokens.vocabulary.is_in(words.implode()).to_numpy()[tokens.ids]
+    known = np.bincount(owners(tokens.lengths), is_known, len(rows))
+    return round(float(np.median(known / tokens.lengths.clip(1))), 3)

@@ -60,6 +60,10 @@ def described(diff: "Diff", old: str, new: str) -> DiffText:
     return DiffText(f"From {old} to {new}", finding(diff, old), list(filter(None, sections)))
 
 
+def title_of(diff: "Diff", metric: str) -> str:
+    return diff.new.target.metrics[metric].title
+
+
 def subject_title(results: Results) -> str:
     return results.models[results.shipped(results.subject)].title
 
@@ -95,7 +99,7 @@ def finding(diff: "Diff", old: str) -> str:
         relation = "is worse" if gate.least_loss > 0 else "is better"
     return (
         f"The subject {relation} than in the snapshot {old}. On the same {rows}, "
-        f"{METRICS[gate.metric].title} went from {score(change.old)} to {score(change.new)}: "
+        f"{title_of(diff, gate.metric)} went from {score(change.old)} to {score(change.new)}: "
         f"{gap(change.difference)}."
     )
 
@@ -104,7 +108,7 @@ def gate_words(diff: "Diff", margin: float) -> tuple[bool, str]:
     """Whether the gate fails, and why."""
     if (gate := diff.gate) is None:
         return False, "The gate cannot tell, since the two subjects cannot be compared."
-    worse = f"worse by more than {margin:g} in {METRICS[gate.metric].title}"
+    worse = f"worse by more than {margin:g} in {title_of(diff, gate.metric)}"
     if gate.least_loss > margin:
         return True, f"The gate fails: the subject is shown to be {worse}."
     if gate.most_loss <= margin:
@@ -135,7 +139,7 @@ def data_changes(diff: "Diff") -> Iterator[str]:
     if changes := gone + [f"{quoted(name)} is new" for name in diff.new_classes]:
         others = len(changes) - NAMED_CLASSES
         more = [f"{others:,} more changed"] if others > 0 else []
-        yield f"Of the classes, {joined(changes[:NAMED_CLASSES] + more)}."
+        yield f"Of the {diff.new.target.nouns}, {joined(changes[:NAMED_CLASSES] + more)}."
 
 
 def settings_section(diff: "Diff", old: str, new: str) -> Section:
@@ -168,7 +172,7 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
         sentences.append("The test set is the same, so any change is the model's.")
     elif recorded and recorded.value is not None and change.old.value is not None:
         sentences.append(
-            f"The change of test set moves the old subject's {METRICS[gate.metric].title} from "
+            f"The change of test set moves the old subject's {title_of(diff, gate.metric)} from "
             f"{score(recorded)} to {score(change.old)}. The change of model takes it from there "
             f"to {score(change.new)}."
         )
@@ -182,7 +186,7 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
         is_of_class = METRICS[metric].per_label or METRICS[metric].binary_only
         recorded = diff.recorded(metric) if is_same_class or not is_of_class else None
         then: list[Cell] = [] if is_same_test else [score(recorded)]
-        cells.append([heading(metric), *then, *change_cells(change)])
+        cells.append([heading(metric, diff.new.target), *then, *change_cells(change)])
     olds = [old] if is_same_test else [f"{old} as recorded", f"{old} rescored"]
     caption = (
         f"The change is {new} minus {olds[-1]}, paired on {counted(rows, 'row')}. Its 95% "
@@ -195,9 +199,10 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
 
 def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
     rows = [[name, *change_cells(change)] for name, change in diff.classes.items()]
-    caption = "The classes whose recall is shown to have moved, allowing for how many there are."
-    table = DisplayTable(caption, ["Class", old, new, "Change"], rows)
-    return Section("Classes", [], table) if rows else None
+    noun, nouns = diff.new.target.noun, diff.new.target.nouns
+    caption = f"The {nouns} whose recall is shown to have moved, allowing for how many there are."
+    table = DisplayTable(caption, [noun.capitalize(), old, new, "Change"], rows)
+    return Section(nouns.capitalize(), [], table) if rows else None
 
 
 def models_section(diff: "Diff", old: str, new: str) -> Section | None:
@@ -206,7 +211,8 @@ def models_section(diff: "Diff", old: str, new: str) -> Section | None:
     rows = [[diff.new.models[n].title, *change_cells(c)] for n, c in diff.models.items()]
     shared = counted(int(diff.pairing.is_answered[diff.pairing.test_rows].sum()), "test row")
     caption = (
-        f"{heading(diff.new.metric)} of each model that both have, on {shared} that both have."
+        f"{heading(diff.new.metric, diff.new.target)} of each model that both have, "
+        f"on {shared} that both have."
     )
     return Section("Models", [], DisplayTable(caption, ["Model", old, new, "Change"], rows))
 

@@ -80,9 +80,10 @@ class Draft:
     def weak_number(self) -> str:
         if not self.summary.has_weak_spot:
             return ""
+        noun = self.results.target.noun
         metric, name = (cite(f"{self.model}.weakest.{part}") for part in ("metric", "name"))
         return (
-            f"Class by class, its lowest figure is the {metric} for “{name}”, "
+            f"{noun.capitalize()} by {noun}, its lowest figure is the {metric} for “{name}”, "
             f"{cite(f'percent({self.model}.weakest.score)')}. That interval is widened to allow "
             "for picking the lowest."
         )
@@ -101,7 +102,7 @@ class Draft:
         return "\n".join([*points, advice])
 
     def scores(self, name: str, metric: str) -> str:
-        return f"{METRICS[metric].title} {cite(f'{name}.{metric}')}"
+        return f"{self.results.target.metrics[metric].title} {cite(f'{name}.{metric}')}"
 
     def better_model(self) -> str | None:
         """The best of the models trained here, if it works and is shown to beat the subject."""
@@ -116,7 +117,8 @@ class Draft:
             return Decision(
                 f"Check how {named} is read",
                 f"Decide nothing yet: {claim(NO_SIGNAL, failed)}.",
-                "Find out whether its classes are the wrong way round, then judge it again.",
+                f"Find out whether its {self.results.target.nouns} are the wrong way round, then "
+                "judge it again.",
             )
         if best := self.better_model():
             line = (
@@ -166,12 +168,18 @@ class Draft:
             parts.append(f"{cite('data.dropped_rows')} dropped as too close to a test row")
         if self.summary.value("data.set_aside_rows"):
             parts.append(f"{cite('data.set_aside_rows')} set aside")
+        noun, nouns = self.results.target.noun, self.results.target.nouns
         text = (
             f"The data has {cite('data.rows')} labelled texts: {joined(parts)}. Models "
-            f"are judged by {self.summary.metric_title}, on {cite('data.classes')} classes."
+            f"are judged by {self.summary.metric_title}, on {cite('data.classes')} {nouns}."
         )
+        if self.results.target.is_multilabel:
+            mean = cite("data.labels_per_row")
+            text += f" A text can have any number of them, and has {mean} on average."
         if METRICS[self.metric].is_class_mean and self.summary.untested_classes:
-            text += " The test rows lack some class, so means over classes do not measure them all."
+            text += (
+                f" The test rows lack some {noun}, so means over {nouns} do not measure them all."
+            )
         return text
 
     def what_happened(self) -> str:

@@ -16,7 +16,7 @@ def headline(figures: Figures, show: Show = str) -> str:
     results, summary = figures.results, Summary(figures.results)
     metric = results.subject_metric
     score, rows = (show(figures[id]) for id in (f"subject.{metric}", "data.test_rows"))
-    reach = f"reaches {METRICS[metric].title} {score} on {rows} {summary.test_texts}"
+    reach = f"reaches {results.target.metrics[metric].title} {score} on {rows} {summary.test_texts}"
     title, shipped = results.models[results.subject].title, results.shipped(results.subject)
     title = show(title) if shipped == results.subject else f"The {title.lower()}"
     fault = chief_fault(summary)

@@ -7,7 +7,7 @@ from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.results import CONFIDENT, figure_id
 from onrecord.site.summary import Summary
-from onrecord.stats.metrics import METRICS
+from onrecord.stats.metrics import METRICS, Metric
 
 
 class LearningGain(NamedTuple):
@@ -25,10 +25,11 @@ class Outline:
     def sections(self) -> dict[str, str]:
         """The template and heading of each section of /evaluation that has something to say."""
         results, output = self.results, self.results.predictions[self.results.subject].output
+        is_multilabel = results.target.is_multilabel
         sections = [
             ("models", "Which model is better?", True),
             ("checks", "What to distrust", True),
-            ("classes", "Class by class", output.predicted is not None),
+            ("classes", self.class_by_class, output.predicted is not None or is_multilabel),
             ("threshold", "Thresholds and probabilities", output.scores is not None),
             ("automation", "How much can be automated?", self.summary.with_confidence),
             ("slices", "By domain and slice", results.scopes),
@@ -40,6 +41,21 @@ class Outline:
             ("errors", "Its mistakes", output.predicted is not None),
         ]
         return {name: heading for name, heading, is_shown in sections if is_shown}
+
+    @property
+    def class_by_class(self) -> str:
+        noun = self.results.target.noun
+        return f"{noun.capitalize()} by {noun}"
+
+    @property
+    def terms(self) -> dict[str, Metric]:
+        """The metrics that mean something for this task."""
+        target = self.results.target
+        return {
+            name: metric
+            for name, metric in target.metrics.items()
+            if target.positive is not None or not metric.binary_only
+        }
 
     @property
     def what_periods_show(self) -> str:
@@ -59,11 +75,13 @@ class Outline:
 
     @property
     def leading_metrics(self) -> list[str]:
-        return [name for name, metric in METRICS.items() if metric.can_lead]
+        """With one label to a row, micro-F1 would repeat accuracy."""
+        names = [name for name, metric in METRICS.items() if metric.can_lead]
+        return [name for name in names if name != "micro_f1" or name in self.home_metrics]
 
     @property
     def home_metrics(self) -> list[str]:
-        return list(dict.fromkeys([self.results.metric, "accuracy", "auc"]))
+        return self.summary.usual_metrics
 
     @property
     def outside_models(self) -> list[str]:
@@ -113,7 +131,7 @@ class Outline:
                 remarks.append(f"{card.title} is shown to miss the target on the test rows.")
         if results.split.cross_validates and results.trained:
             remarks.append(
-                "Each fold set its own threshold, and the shares and accuracies come from those. "
+                "Each fold set its own threshold, and the shares and scores come from those. "
                 "The threshold shown is that of the model that ships."
             )
         return remarks

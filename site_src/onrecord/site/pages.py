@@ -15,10 +15,11 @@ from onrecord.records.links import Links, page_address
 from onrecord.records.prose import Problems, Prose, Writer
 from onrecord.records.record import Record
 from onrecord.records.values import Cited, CitedCheck, Claim, Exhibit
-from onrecord.results import Example
 from onrecord.site import browser_data
 from onrecord.site.citations import Citations
-from onrecord.site.downloads import as_csv
+from onrecord.site.composing import composed_texts
+from onrecord.site.explorer import explorer_data
+from onrecord.site.mistakes import Mistakes
 from onrecord.site.exhibits import Exhibits
 from onrecord.site.headline import headline
 from onrecord.site.history import History
@@ -44,6 +45,7 @@ class Site:
 
     def __post_init__(self) -> None:
         self.exhibits = Exhibits(self.figures)
+        self.mistakes = Mistakes(self.figures)
         self.links = Links(self.study.folder, self.records)
         self.language = Language(self.figures)
         self.history = History(self.figures, self.study.settings, self.records)
@@ -55,11 +57,16 @@ class Site:
         env.globals |= {
             "settings": self.study.settings,
             "results": figures.results,
+            "target": figures.results.target,
+            "metrics": figures.results.target.metrics,
             "summary": Summary(figures.results),
             "outline": Outline(figures),
             "figures": figures,
             "citations": self.citations,
             "browser_data": browser_data,
+            "mistakes": self.mistakes,
+            "composed_texts": lambda: composed_texts(figures),
+            "explorer_data": lambda: explorer_data(figures),
             "menu": {
                 name: name.capitalize() for name in PAGES if name != "history" or self.history
             },
@@ -116,16 +123,14 @@ class Site:
 
     def render(self, is_local: bool) -> Files:
         """The public site, or the local copy that also shows texts."""
-        results, publish = self.figures.results, self.study.settings.publish
+        publish = self.study.settings.publish
         shows_texts = is_local or publish.examples
         with blaming_templates(self.study):
             files = self.pages(self.documents | {"is_local": is_local, "shows_texts": shows_texts})
         if shows_texts:
-            files["mistakes.js"] = browser_data.mistakes_script(results)
+            files |= self.mistakes.files(is_local)
         if is_local:
             files[".gitignore"] = "*\n"
-            files["errors.csv"] = self.examples_csv(results.mistakes[results.subject])
-            files["label-issues.csv"] = self.examples_csv(results.label_issues)
         else:
             files |= {".nojekyll": ""} | ({"CNAME": f"{publish.cname}\n"} if publish.cname else {})
         return self.assets | self.exhibits.files | self.links.images | files
@@ -156,8 +161,3 @@ class Site:
             for name in record.document.field("applies_to").replace(",", " ").split()
             if name.startswith("/") and page_address(name) == f"~/{section}/index.html"
         ]
-
-    def examples_csv(self, examples: list[Example]) -> str:
-        text_columns = self.figures.results.data.reading["text"]
-        rows = ([e.id, e.label, e.predicted, e.probability, *e.texts] for e in examples)
-        return as_csv([["id", "label", "predicted", "probability", *text_columns], *rows])

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from onrecord.results import CONFIDENT, SELECTION, Finding, Results, Verdict, figure_id
+from onrecord.stats.labelling import labels_present
 from onrecord.stats.metrics import METRICS
 from onrecord.wording import counted, joined, quoted
 
@@ -127,6 +126,19 @@ class Summary:
     def rarest(self) -> str:
         return min(self.results.target.classes, key=self.results.data.labels.__getitem__)
 
+    def worst_first(self, name: str) -> list[str]:
+        """The classes by a model's F1 or, if it only ranks, its average precision. Undefined last."""
+        metric = self.class_metric(name)
+        scores = {
+            label: self.value(figure_id(name, "label", label, metric))
+            for label in self.results.target.classes
+        }
+        return sorted(scores, key=lambda label: (scores[label] is None, scores[label]))
+
+    def class_metric(self, name: str) -> str:
+        only_ranks = self.results.predictions[name].output.predicted is None
+        return "average_precision" if only_ranks and self.results.target.is_multilabel else "f1"
+
     @property
     def has_labels(self) -> bool:
         return self.results.predictions[self.results.subject].output.predicted is not None
@@ -145,7 +157,7 @@ class Summary:
 
     @property
     def untested_classes(self) -> list[str]:
-        tested = set(np.unique(self.results.predictions[self.results.subject].truth).tolist())
+        tested = set(labels_present(self.results.predictions[self.results.subject].truth).tolist())
         return [c for place, c in enumerate(self.results.target.classes) if place not in tested]
 
     @property
@@ -153,10 +165,11 @@ class Summary:
         """For wherever a mean over classes is shown. Empty if every class has a test row."""
         if not (untested := self.untested_classes):
             return ""
-        which = joined(map(quoted, untested), "or")
+        target, which = self.results.target, joined(map(quoted, untested), "or")
         if len(untested) > NAMED_CLASSES:
-            which = f"any of {len(untested)} classes"
-        return f"No test row belongs to {which}, so means over classes do not measure them all."
+            which = f"any of {len(untested)} {target.nouns}"
+        has = "has" if target.is_multilabel else "belongs to"
+        return f"No test row {has} {which}, so means over {target.nouns} do not measure them all."
 
     @property
     def backwards(self) -> str | None:
@@ -199,7 +212,13 @@ class Summary:
 
     @property
     def metric_title(self) -> str:
-        return METRICS[self.results.metric].title
+        return self.results.target.metrics[self.results.metric].title
+
+    @property
+    def usual_metrics(self) -> list[str]:
+        several = self.results.target.is_multilabel
+        others = ["macro_f1", "micro_f1", "accuracy"] if several else ["accuracy", "auc"]
+        return list(dict.fromkeys([self.results.metric, *others]))
 
     @property
     def encoder_models(self) -> list[str]:

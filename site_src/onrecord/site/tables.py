@@ -1,27 +1,31 @@
 """The tables that pages and records can ask for. To add one, add a method to `Tables`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from onrecord.arrays import commonest_confusions
+from onrecord.arrays import Ints, commonest_confusions
 from onrecord.errors import InputError, listed, suggestion
 from onrecord.glossary import COSTS, USAGE
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.results import CONFIDENT, figure_id
 from onrecord.site.summary import Summary, verdict_words
-from onrecord.stats.curves import confusion
+from onrecord.stats.curves import confusion, together
+from onrecord.stats.labelling import has_label, labels_present
 from onrecord.stats.metrics import METRICS
 from onrecord.stats.values import NO_ANSWER
+from onrecord.target import Target
 from onrecord.wording import percent, upper_first
 
 Cell = Cited | str | int
 
 MATRIX_CLASSES = 10
 CONFUSED_PAIRS = 12
+LONG_TABLE = 16  # rows
+LINKED_CELLS = 500
 PROBE = "one untuned linear model"
 LENGTH = {"median_length": "Median tokens"}
 
@@ -33,10 +37,20 @@ class DisplayTable:
     rows: list[list[Cell]]  # the first cell of each row heads it
     highlighted: int | None = None
     is_matrix: bool = False
+    is_sortable: bool = False
+
+    @property
+    def scrolls(self) -> bool:
+        return self.is_sortable and len(self.rows) > LONG_TABLE
+
+    @property
+    def links_figures(self) -> bool:
+        """A link and an entry on /methods for each of very many figures would weigh pages down."""
+        return len(self.rows) * len(self.columns) <= LINKED_CELLS
 
 
-def heading(metric: str) -> str:
-    terms = METRICS | COSTS | USAGE
+def heading(metric: str, target: Target) -> str:
+    terms = target.metrics | COSTS | USAGE
     return upper_first(terms[metric].title if metric in terms else metric.replace("_", " "))
 
 
@@ -59,6 +73,10 @@ def model_names(figures: Figures, models: list[str] | str) -> list[str]:
 class Tables:
     def __init__(self, figures: Figures) -> None:
         self._figures, self._results = figures, figures.results
+        self._target = figures.results.target
+
+    def _heading(self, metric: str) -> str:
+        return heading(metric, self._target)
 
     def _models(self, models: list[str] | None) -> list[str]:
         ranked = Summary(self._results).ranked
@@ -81,15 +99,18 @@ class Tables:
         results, note = self._results, Summary(self._results).untested_note
         predictions, classes = results.predictions[results.subject], len(results.target.classes)
         for scope in scopes:
-            if not note and 1 < len(np.unique(results.within(predictions, scope).truth)) < classes:
-                note = "Some of these lack a class, so their means cover different classes."
+            present = len(labels_present(results.within(predictions, scope).truth))
+            if not note and 1 < present < classes:
+                noun, nouns = self._target.noun, self._target.nouns
+                note = f"Some of these lack a {noun}, so their means cover different {nouns}."
         has_means = any(name in METRICS and METRICS[name].is_class_mean for name in metrics)
         return f"{caption} {note}" if note and has_means else caption
 
     def models(
         self, models: list[str] | None = None, metrics: list[str] | None = None
     ) -> DisplayTable:
-        names, metrics = self._models(models), self._metrics(metrics, "accuracy", "auc")
+        names = self._models(models)
+        metrics = self._metrics(metrics, *Summary(self._results).usual_metrics)
         rows = [self._row(self._results.predictions[name].title, name, metrics) for name in names]
         subject = self._results.subject
         caption = self._beside_means("Scores on the test rows, with 95% intervals.", metrics)
@@ -101,7 +122,7 @@ class Tables:
                 "the machine that built this site."
             )
         place = names.index(subject) if subject in names else None
-        return DisplayTable(caption, ["Model", *map(heading, metrics)], rows, place)
+        return DisplayTable(caption, ["Model", *map(self._heading, metrics)], rows, place)
 
     def verdicts(
         self, models: list[str] | None = None, against: str | None = None, metric: str | None = None
@@ -122,18 +143,28 @@ class Tables:
                 self._results.predictions[name].title for name in ([a] if against else [a, b])
             ]
             rows.append([*titles, gap, words])
-        caption = f"{heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
+        caption = f"{self._heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
         columns = ["Model", *([] if against else ["Against"]), "Difference", "Verdict"]
         return DisplayTable(self._beside_means(caption, [metric]), columns, rows)
 
     def classes(self, model: str = "subject") -> DisplayTable:
         (name, title), metrics = self._model(model), ["precision", "recall", "f1"]
+        labels, noun = self._target.classes, self._target.noun
+        caption = f"{title}, {noun} by {noun}."
+        if self._target.is_multilabel or len(labels) > MATRIX_CLASSES:
+            summary = Summary(self._results)
+            labels, metric = summary.worst_first(name), METRICS[summary.class_metric(name)]
+            caption = f"{title}, {noun} by {noun}, the lowest {metric.title} first."
+        if self._target.is_multilabel:
+            metrics.append("average_precision")
+            if figure_id(name, "label", labels[0], "threshold") in self._figures:
+                metrics.append("threshold")
         rows = []
-        for label in self._results.target.classes:
+        for label in labels:
             cells = self._row(label, figure_id(name, "label", label), metrics)
             rows.append([*cells, self._figures[figure_id("data", "label", label, "test_rows")]])
-        columns = ["Class", *map(heading, metrics), "Test rows"]
-        return DisplayTable(f"{title}, class by class.", columns, rows)
+        columns = [noun.capitalize(), *map(self._heading, metrics), "Test rows"]
+        return DisplayTable(caption, columns, rows, is_sortable=len(rows) > 2)
 
     def confusion(self, model: str = "subject") -> DisplayTable:
         """The whole matrix, or with many classes its commonest confusions."""
@@ -141,9 +172,10 @@ class Tables:
         predictions, classes = self._results.predictions[name], self._results.target.classes
         if predictions.output.predicted is None:
             raise InputError(f"{name} gives scores but no labels, so it has no confusion table.")
-        counts = confusion(predictions.truth, predictions.output.predicted, len(classes))
+        truth, predicted = predictions.truth, predictions.output.predicted
+        counts = self._counted(name, lambda: confusion(truth, predicted, len(classes)))
         title += ", in its first run" if predictions.output.other_runs else ""
-        if len(classes) <= MATRIX_CLASSES:
+        if len(classes) <= MATRIX_CLASSES and not self._target.is_multilabel:
             columns = ["True class", *classes]
             if len(unanswered := predictions.truth[predictions.output.predicted == NO_ANSWER]):
                 counts = np.column_stack([counts, np.bincount(unanswered, minlength=len(classes))])
@@ -154,16 +186,60 @@ class Tables:
         pairs = commonest_confusions(counts, CONFUSED_PAIRS)
         rows = [[classes[true], classes[given], int(counts[true, given])] for true, given in pairs]
         caption = f"{title}: its commonest confusions."
+        if self._target.is_multilabel:
+            caption += " Each counts the texts where it missed one label and wrongly gave another."
+            return DisplayTable(caption, ["Missed", "Wrongly given", "Texts"], rows)
         return DisplayTable(caption, ["True class", "Taken for", "Texts"], rows)
+
+    def _counted(self, model: str | None, count: Callable[[], Ints]) -> Ints:
+        """Counting pairs of labels needs SciPy, which a prose edit should not wait for."""
+        if not self._target.is_multilabel:
+            return count()
+        return self._figures.cache.get(("label pairs", self._figures.key, model), count)
+
+    def mistakes(self, model: str = "subject") -> DisplayTable:
+        name, title = self._model(model)
+        predictions, noun = self._results.predictions[name], self._target.noun
+        if (predicted := predictions.output.predicted) is None:
+            raise InputError(f"{name} gives scores but no labels, so it has no mistakes.")
+        counts = {}
+        for place, label in enumerate(self._target.classes):
+            has, is_given = has_label(predictions.truth, place), has_label(predicted, place)
+            counts[label] = [int(np.sum(one)) for one in (has & ~is_given, is_given & ~has, has)]
+        order = sorted(counts, key=lambda label: -sum(counts[label][:2]))
+        rows: list[list[Cell]] = [[label, *counts[label]] for label in order]
+        title += ", in its first run" if predictions.output.other_runs else ""
+        caption = f"{title}: the test texts that it gets wrong for each {noun}, the most first."
+        columns = [noun.capitalize(), "Missed", "Wrongly given", "Test rows"]
+        return DisplayTable(caption, columns, rows, is_sortable=True)
+
+    def together(self) -> DisplayTable:
+        """The pairs of labels that most rows have both of."""
+        if not self._target.is_multilabel:
+            raise InputError("Each text of this study has one label, so none occur together.")
+        has, labels = self._results.rows.truth == 1, self._target.classes
+        both = self._counted(None, lambda: together(has, has))
+        sizes, rows = both.diagonal(), list[list[Cell]]()
+        for pair in commonest_confusions(np.triu(both), CONFUSED_PAIRS):
+            rarer, other = sorted(pair, key=lambda place: sizes[place])
+            shares = percent(both[pair] / sizes[rarer]), percent(sizes[other] / len(has))
+            rows.append([labels[rarer], labels[other], int(both[pair]), *shares])
+        caption = (
+            "The labels that occur together most often, the rarer one first. Two that had nothing "
+            "to do with each other would have about equal shares."
+        )
+        shares = "Share of its rows with the other", "Share of all rows with the other"
+        return DisplayTable(caption, ["Label", "Other label", "Rows with both", *shares], rows)
 
     def abstention(self, models: list[str] | None = None) -> DisplayTable:
         results = self._results
         if results.target_accuracy is None:
             raise InputError("This table needs `target_accuracy` under [experiments].")
         names = self._models(Summary(results).with_confidence if models is None else models)
+        accuracy = self._target.metrics["accuracy"].title
         parts = {
             "share": "Share answered",
-            "accuracy": "Accuracy on those",
+            "accuracy": f"{upper_first(accuracy)} on those",
             "threshold": "Threshold",
         }
         rows = [
@@ -171,7 +247,7 @@ class Tables:
             for name in names
         ]
         caption = (
-            f"What each model answers when held to {percent(results.target_accuracy)} accuracy, "
+            f"What each model answers when held to {percent(results.target_accuracy)} {accuracy}, "
             "measured on the test rows, with 95% intervals."
         )
         place = names.index(results.subject) if results.subject in names else None
@@ -204,14 +280,14 @@ class Tables:
         if (scope.scored != scope.members).any():
             caption += " Each is scored against all other-class rows."
         caption = self._beside_means(caption, metrics, scopes)
-        return DisplayTable(caption, [scope.column, *map(heading, metrics), "Test rows"], rows)
+        return DisplayTable(caption, [scope.column, *map(self._heading, metrics), "Test rows"], rows)
 
     def domains(self, models: list[str] | None = None, metric: str | None = None) -> DisplayTable:
         names = self._models(models)
         metric, scopes = metric or self._results.metric, self._scopes(None)
         ids = [f"{key[1:]}.{metric}" for key in scopes]
         rows = [self._row(self._results.predictions[name].title, name, ids) for name in names]
-        caption = self._beside_means(f"{heading(metric)} in each domain.", [metric], scopes)
+        caption = self._beside_means(f"{self._heading(metric)} in each domain.", [metric], scopes)
         return DisplayTable(caption, ["Model", *scopes.values()], rows)
 
     def transfer(self, metric: str = "auc") -> DisplayTable:
@@ -223,7 +299,7 @@ class Tables:
             if (name := figure_id("transfer", domain)) in self._results.predictions:
                 rows.append(self._row(domain, name, ids))
         rows.append(self._row("all domains", "probe", ids))
-        caption = f"{heading(metric)} of {PROBE}, by where it was trained and tested."
+        caption = f"{self._heading(metric)} of {PROBE}, by where it was trained and tested."
         columns = ["Trained on", *(f"Tested on {domains[key]}" for key in tested)]
         return DisplayTable(caption, columns, rows)
 
@@ -233,7 +309,7 @@ class Tables:
             if (id := figure_id("unseen", column, value, metric)) in self._figures:
                 unseen, seen = self._figures[id], self._figures[f"probe{key}.{metric}"]
                 rows.append([value, seen, unseen, self._figures.difference(unseen, seen)])
-        caption = f"{heading(metric)} of {PROBE} on each {column}, trained with and without it."
+        caption = f"{self._heading(metric)} of {PROBE} on each {column}, trained with and without it."
         return DisplayTable(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
 
     def leak(self, metric: str = "balanced_accuracy") -> DisplayTable:
@@ -244,7 +320,7 @@ class Tables:
         }
         ids = [f"apparent.{metric}", f"true.{metric}"]
         rows = [self._row(title, f"leak.{way}", ids) for way, title in ways.items()]
-        caption = f"{heading(metric)} of {PROBE}, as it appears and as it is."
+        caption = f"{self._heading(metric)} of {PROBE}, as it appears and as it is."
         columns = ["Order of work", "On its own test rows", "On untouched rows"]
         return DisplayTable(caption, columns, rows)
 
@@ -258,9 +334,13 @@ class Tables:
 
     def labels(self) -> DisplayTable:
         facts = {"rows": "Rows", "share": "Share"} | self._parts() | LENGTH
-        classes = self._results.target.classes
+        classes, noun = self._target.classes, self._target.noun
         rows = [self._row(c, figure_id("data", "label", c), list(facts)) for c in classes]
-        return DisplayTable("The rows in use, by class.", ["Class", *facts.values()], rows)
+        caption = f"The rows in use, by {noun}."
+        if self._target.is_multilabel:
+            caption += " A row counts under each label that it has."
+        columns = [noun.capitalize(), *facts.values()]
+        return DisplayTable(caption, columns, rows, is_sortable=len(rows) > 2)
 
     def scopes(self) -> DisplayTable:
         facts = {"rows": "Rows"} | self._parts() | LENGTH

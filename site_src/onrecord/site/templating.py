@@ -15,7 +15,6 @@ from onrecord.records.links import page_address
 from onrecord.results import figure_id
 from onrecord.site.citations import anchor, on_today, origin, outcome
 from onrecord.site.history import address_of
-from onrecord.stats.metrics import METRICS
 from onrecord.study.study import Study
 
 BUILT_IN = Path(str(files("onrecord.templates")))
@@ -54,7 +53,7 @@ def environment(study: Study, cache: Cache) -> jinja2.Environment:
     env.filters |= {"percent": wording.percent, "anchor": anchor, "origin": origin}
     env.filters |= {"page_address": page_address, "upper_first": wording.upper_first}
     env.filters |= {"outcome": outcome, "on_today": on_today, "snapshot_address": address_of}
-    env.globals |= {"metrics": METRICS, "costs": glossary.COSTS, "id": figure_id}
+    env.globals |= {"costs": glossary.COSTS, "id": figure_id}
     return env
 
 

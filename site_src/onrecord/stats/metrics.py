@@ -31,6 +31,7 @@ class Metric:
     # With several labels to a row, where `measure` and `meaning` will not do.
     measure_multilabel: Measure | None = None
     meaning_multilabel: str = ""
+    title_multilabel: str = ""
 
     @property
     def can_lead(self) -> bool:
@@ -115,7 +116,8 @@ METRICS = {
         "The share of texts given the right label.",
         of_labels(decisions.accuracy),
         is_proportion=True,
-        meaning_multilabel="Exact match: the share of texts given all their labels and no others.",
+        meaning_multilabel="The share of texts given all their labels and no others.",
+        title_multilabel="exact match",
     ),
     "balanced_accuracy": Metric(
         "balanced accuracy",
@@ -145,6 +147,10 @@ METRICS = {
         "A score from 0 to 1 that counts missed labels and wrong ones all together, so common "
         "labels weigh most. With one label to a text, it equals accuracy.",
         of_labels(decisions.micro_f1),
+        meaning_multilabel=(
+            "A score from 0 to 1 that counts missed labels and wrong ones all together, so common "
+            "labels weigh most."
+        ),
     ),
     "mcc": Metric(
         "MCC",
@@ -163,6 +169,10 @@ METRICS = {
         auc,
         is_class_mean=True,
         measure_multilabel=partial(mean_over_labels, auc),
+        meaning_multilabel=(
+            "How often a text with a label is ranked above one without it, averaged by label: "
+            "0.5 is chance, 1 is perfect."
+        ),
         ranks_within_folds=True,
     ),
     "average_precision": Metric(
@@ -171,6 +181,9 @@ METRICS = {
         average_precision,
         is_class_mean=True,
         measure_multilabel=partial(mean_over_labels, average_precision),
+        meaning_multilabel=(
+            "Precision averaged over every level of recall. Chance equals the share of the label."
+        ),
     ),
     "brier": Metric(
         "Brier score",
@@ -220,6 +233,7 @@ METRICS = {
         "no answer",
         "The share of texts whose answer is missing or names no single class. They count as wrong.",
         of_labels(decisions.no_answer),
+        meaning_multilabel="The share of texts with no usable answer. They count as wrong.",
         lower_is_better=True,
         is_proportion=True,
         is_about_answering=True,
@@ -235,9 +249,18 @@ METRICS = {
         "accuracy when it answers",
         "Of the texts that a model labels when it may abstain, the share labelled rightly.",
         of_labels(decisions.accuracy_when_answered),
+        title_multilabel="exact match when it answers",
         is_proportion=True,
         is_about_answering=True,
     ),
+}
+MULTILABEL_METRICS = {
+    name: replace(
+        metric,
+        title=metric.title_multilabel or metric.title,
+        meaning=metric.meaning_multilabel or metric.meaning,
+    )
+    for name, metric in METRICS.items()
 }
 
 

@@ -9,7 +9,10 @@ from onrecord.errors import InputError
 from onrecord.records.figures import Figures
 from onrecord.results import CONFIDENT, Predictions
 from onrecord.site.plots.canvas import DASHES, MUTED, PAPER, SERIES, short
+from onrecord.site.tables import heading
 from onrecord.stats.curves import POINTS, accuracy_by_share
+from onrecord.stats.labelling import agree
+from onrecord.stats.metrics import labels_of
 from onrecord.wording import percent
 
 FEWEST_ROWS = 20  # on fewer, one mistake swings the curve
@@ -34,7 +37,8 @@ def accuracy_against_share(figures: Figures, axes: Axes, names: list[str]) -> tu
             axes.plot([x, x], [kept.low, kept.high], color=colour, linewidth=1, clip_on=False)
             axes.plot(x, kept.value, "o", color=colour, mec=PAPER, ms=7, clip_on=False, zorder=3)
 
-    caption = "Accuracy on the test rows when a model answers only where it is most confident."
+    measure = heading("accuracy", results.target)
+    caption = f"{measure} on the test rows when a model answers only where it is most confident."
     if target := results.target_accuracy:
         axes.axhline(target, color=MUTED, linewidth=0.9)
         caption += f" The level line is the target, {percent(target)}."
@@ -45,7 +49,7 @@ def accuracy_against_share(figures: Figures, axes: Axes, names: list[str]) -> tu
     bottom = min(axes.get_ylim()[0], 1 - LEAST_HEIGHT)
     bottom -= (1 - bottom) * 0.07 * len(names)  # room for the legend
     axes.set(xlim=(0, 1), ylim=(max(bottom, 0), 1))
-    axes.set(xlabel="Share of texts answered", ylabel="Accuracy on those texts")
+    axes.set(xlabel="Share of texts answered", ylabel=f"{measure} on those texts")
     axes.locator_params(axis="y", steps=[1, 2, 5, 10])
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -56,7 +60,7 @@ def curve_of(name: str, predictions: Predictions) -> tuple[Floats, Floats]:
     output = predictions.output
     if (confidence := output.label_confidence) is None:
         raise InputError(f"{name} gives no confidence in its labels, so it has no curve.")
-    is_right = np.asarray(output.predicted == predictions.truth)
+    is_right = agree(labels_of(output), predictions.truth)
     share, accuracy = accuracy_by_share(is_right, confidence)
     first = min(int(np.searchsorted(share, FEWEST_ROWS / len(confidence))), len(share) - 1)
     shown = np.unique(np.linspace(first, len(share) - 1, POINTS).astype(int))

@@ -20,11 +20,13 @@ from onrecord.stats import curves
 from onrecord.stats.groups import Grouping
 from onrecord.stats.influence import mean_over
 from onrecord.stats.intervals import interval
+from onrecord.stats.labelling import has_label
 from onrecord.stats.metrics import METRICS
 from onrecord.wording import joined, quoted, seconds, size
 
 Words = tuple[str, str]  # the caption, and the description for those who cannot see it
 STRONGEST = 10
+PLOTTED_CLASSES = 40
 LINEAR_RANGE = 20  # costs within this factor of each other can share a plain axis with zero
 UNITS: dict[str, Callable[[float], str]] = {"seconds": seconds, "bytes": size}
 
@@ -33,15 +35,19 @@ def sentence(facts: Iterable[str]) -> str:
     return f"{'; '.join(facts)}."
 
 
-def class_place(label: str, classes: list[str]) -> int:
+def class_place(label: str, classes: list[str], noun: str) -> int:
     if label not in classes:
-        raise InputError(f"There is no class {label!r}. {suggestion(str(label), classes)}")
+        raise InputError(f"There is no {noun} {label!r}. {suggestion(str(label), classes)}")
     return classes.index(label)
 
 
 class Charts:
     def __init__(self, figures: Figures, axes: Axes) -> None:
         self._figures, self._axes = figures, axes
+        self._target = figures.results.target
+
+    def _heading(self, metric: str) -> str:
+        return heading(metric, self._target)
 
     def _scored(self, models: list[str] | None) -> dict[str, Predictions]:
         results = self._figures.results
@@ -56,15 +62,18 @@ class Charts:
         """One class against the rest or, with many and none named, every class at once."""
         target, scores = self._figures.results.target, predictions.output.scores
         assert scores is not None
-        place = target.positive if label is None else class_place(label, target.classes)
+        place = target.positive if label is None else class_place(label, target.classes, target.noun)
         if place is None:
-            is_member = predictions.truth[:, None] == np.arange(scores.shape[1])
-            return is_member.ravel(), scores.ravel()
-        return predictions.truth == place, scores[:, place]
+            is_member = [has_label(predictions.truth, k) for k in range(scores.shape[1])]
+            return np.column_stack(is_member).ravel(), scores.ravel()
+        return has_label(predictions.truth, place), scores[:, place]
 
     def _subject_of(self, label: str | None) -> str:
         label = label or self._figures.results.target.positive_label
-        return f"for {quoted(label)}" if label else "with every class against the rest, pooled"
+        if label:
+            return f"for {quoted(label)}"
+        pooled = "every label" if self._target.is_multilabel else "every class against the rest,"
+        return f"with {pooled} pooled"
 
     def _lines(self, lines: dict[str, tuple[Any, Any]], corner: Any) -> None:
         drawn = [
@@ -81,7 +90,7 @@ class Charts:
 
     def _listing(self, by_model: dict[str, Predictions], metric: str) -> str:
         scores = (f"{one.title} {self._figures[f'{n}.{metric}']}" for n, one in by_model.items())
-        return f"{heading(metric)}: {sentence(scores)}"
+        return f"{self._heading(metric)}: {sentence(scores)}"
 
     def roc(self, models: list[str] | None = None, label: str | None = None) -> Words:
         by_model = self._scored(models)
@@ -119,8 +128,9 @@ class Charts:
             limits = np.array([found.low, found.high])
             self._axes.plot([given] * 2, limits, color=SERIES[0], lw=1)
             self._axes.plot(given, came_true.value, "o", color=SERIES[0], ms=5, clip_on=False)
+        whose = " of each text's likeliest label" if self._target.is_multilabel else ""
         caption = (
-            f"{predictions.title}: probabilities against what happened, with 95% intervals. "
+            f"{predictions.title}: probabilities{whose} against what happened, with 95% intervals. "
             "Points on the diagonal mean what they say."
         )
         return caption, f"Reliability plot. {self._listing(by_model, 'brier')}"
@@ -145,20 +155,48 @@ class Charts:
                 fill = PAPER if is_baseline else colour
                 self._axes.plot(limits, [place] * 2, color=colour)
                 self._axes.plot(figure.value, place, "o", color=colour, mfc=fill, ms=5)
-        self._axes.set_xlabel(heading(metric))
+        self._axes.set_xlabel(self._heading(metric))
         self._axes.locator_params(axis="x", nbins=5)
         caption = (
-            f"{heading(metric)} with 95% intervals; hollow points read no words. Overlap is no "
+            f"{self._heading(metric)} with 95% intervals; hollow points read no words. Overlap is no "
             "test of a difference: the paired verdicts are."
         )
         if METRICS[metric].is_class_mean:
             caption = f"{caption} {Summary(results).untested_note}".rstrip()
         return caption, self._listing({name: results.predictions[name] for name in names}, metric)
 
+    def classes(self, model: str = "subject") -> Words:
+        results, name = self._figures.results, model_names(self._figures, model)[0]
+        summary, noun = Summary(results), self._target.noun
+        metric, title = summary.class_metric(name), results.predictions[name].title
+        scores = {
+            label: score
+            for label in summary.worst_first(name)
+            if (score := self._figures[figure_id(name, "label", label, metric)]).interval
+        }
+        if not scores:
+            raise InputError(f"{model} has no {METRICS[metric].title} for any {noun}.")
+        shown, which = list(scores), f"each {noun}"
+        if len(shown) > PLOTTED_CLASSES:
+            lowest = PLOTTED_CLASSES - 2 * STRONGEST
+            shown = shown[:lowest] + shown[-STRONGEST:]
+            which = f"the {lowest} lowest and {STRONGEST} highest of {len(scores)} {self._target.nouns}"
+            self._axes.axhline(lowest - 0.5, color=MUTED, linewidth=0.8, linestyle=DASHES[1])
+        self._rows(shown)
+        value, low, high = np.array([scores[label].figure[3:6] for label in shown], dtype=float).T
+        self._axes.hlines(range(len(shown)), low, high, color=SERIES[0])
+        self._axes.plot(value, range(len(shown)), "o", color=SERIES[0], ms=5, clip_on=False)
+        self._axes.set(xlim=(0, 1), xlabel=self._heading(metric))
+        caption = (
+            f"{title}: {METRICS[metric].title} for {which}, worst first, with 95% intervals. "
+            "Where the lines overlap, luck may have set the order."
+        )
+        return caption, sentence(f"{label} {scores[label]}" for label in shown)
+
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
         results, points, facts = self._figures.results, {}, []
         names = Summary(results).shippable if models is None else models
-        self._axes.set_ylabel(heading(results.metric))
+        self._axes.set_ylabel(self._heading(results.metric))
         for name in dict.fromkeys(model_names(self._figures, names)):
             price, score = (self._figures[f"{name}.{id}"] for id in (cost, results.metric))
             x, y = price.figure.value, score.figure.value
@@ -180,7 +218,7 @@ class Charts:
         self._label_points(points)
         better = "Down" if METRICS[results.metric].lower_is_better else "Up"
         caption = (
-            f"Quality against {heading(cost).lower()}. {better} and to the left is better. The "
+            f"Quality against {self._heading(cost).lower()}. {better} and to the left is better. The "
             f"stepped line is the frontier, the best score at each cost. It runs through "
             f"{joined(frontier)}."
         )
@@ -188,7 +226,7 @@ class Charts:
 
     def _cost_axis(self, cost: str, kind: str, costs: list[float]) -> None:
         """Logarithmic, with room for zero if some model is free."""
-        paid, label = [x for x in costs if x > 0] or [1], heading(cost)
+        paid, label = [x for x in costs if x > 0] or [1], self._heading(cost)
         if min(costs) > 0:
             self._axes.set(xscale="log", xlim=(min(paid) / 4, max(paid) * 4))
         elif max(paid) > LINEAR_RANGE * min(paid):
@@ -225,7 +263,7 @@ class Charts:
         results = self._figures.results
         classes, lengths = results.target.classes, results.rows.lengths.clip(1)
         spreads = {
-            c: np.quantile(lengths[results.rows.truth == k], [0.05, 0.25, 0.5, 0.75, 0.95])
+            c: np.quantile(lengths[has_label(results.rows.truth, k)], [0.05, 0.25, 0.5, 0.75, 0.95])
             for k, c in enumerate(classes)
         }
         shown = sorted(classes, key=lambda label: spreads[label][2])
@@ -240,8 +278,8 @@ class Charts:
         self._axes.set(xlabel="Tokens in a text", xlim=(0, None))
         which = "" if len(shown) == len(classes) else f", for the {STRONGEST} shortest and longest"
         caption = (
-            f"Length by class{which}. A bar holds the middle half of the texts, and its line "
-            "nine in ten."
+            f"Length by {self._target.noun}{which}. A bar holds the middle half of the texts, and "
+            "its line nine in ten."
         )
         return caption, "Median tokens: " + sentence(f"{c} {spreads[c][2]:.0f}" for c in shown)
 
@@ -252,10 +290,10 @@ class Charts:
         value, low, high = np.array([score.figure[3:6] for score in scores], dtype=float).T
         self._axes.fill_between(rows, low, high, color=SERIES[0], alpha=0.15, linewidth=0)
         self._axes.plot(rows, value, "o-", color=SERIES[0], ms=4)
-        self._axes.set(xlabel="Training rows", ylabel=heading(metric), xlim=(0, None))
+        self._axes.set(xlabel="Training rows", ylabel=self._heading(metric), xlim=(0, None))
         self._axes.xaxis.set_major_formatter("{x:,.0f}")
         self._axes.locator_params(axis="x", nbins=5, integer=True)
-        caption = f"{heading(metric)} of {PROBE} as its training rows grow, with 95% intervals."
+        caption = f"{self._heading(metric)} of {PROBE} as its training rows grow, with 95% intervals."
         return caption, sentence(f"{n:,} rows: {s}" for n, s in zip(rows, scores, strict=True))
 
     def time(self, models: list[str] | None = None, metric: str | None = None) -> Words:
@@ -271,7 +309,7 @@ class Charts:
             )
         domain, by_label = card.strongest
         label = label or results.target.positive_label or next(iter(by_label))
-        class_place(label, list(by_label))
+        class_place(label, list(by_label), self._target.noun)
         terms, weights = [term for term, _ in by_label[label]], [w for _, w in by_label[label]]
         self._rows(terms)
         colours = [SERIES[int(weight > 0)] for weight in weights]

@@ -18,6 +18,7 @@ LEAST_HEIGHT = 0.1  # of the axis; on a tighter one, noise looks like a trend
 
 def score_by_snapshot(history: History, axes: Axes) -> tuple[str, str]:
     entries, metric = history.entries, history.metric
+    measure = heading(metric, history.figures.results.target)
     scores = [entry.scores.get(metric) for entry in entries]
     ends = [(s.value, s.low, s.high) if s else (None, None, None) for s in scores]
     value, low, high = np.array(ends, dtype=float).T
@@ -57,11 +58,11 @@ def score_by_snapshot(history: History, axes: Axes) -> tuple[str, str]:
     if not METRICS[metric].lower_is_better:
         top = min(top, 1.005)
         axes.set_ylim(min(bottom, top - LEAST_HEIGHT), top)
-    axes.set(xlim=(-0.5, at[-1] + 0.5), ylabel=heading(metric))
+    axes.set(xlim=(-0.5, at[-1] + 0.5), ylabel=measure)
     below = (0.5, -0.3 if is_crowded else -0.1)
     axes.legend(key.values(), key.keys(), loc="upper center", bbox_to_anchor=below, ncols=2)
     caption = (
-        f"{heading(metric)} of the subject at each snapshot, with 95% intervals. A line joins two "
+        f"{measure} of the subject at each snapshot, with 95% intervals. A line joins two "
         "scores only where the test rows and their labels are the same."
     )
     return caption, " ".join(in_words(entry, history) for entry in entries)

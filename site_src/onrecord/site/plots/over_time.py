@@ -9,6 +9,7 @@ from onrecord.records.figures import Figures
 from onrecord.results import Results
 from onrecord.site.plots.canvas import DASHES, SERIES, short
 from onrecord.site.tables import heading
+from onrecord.stats.labelling import labels_present
 from onrecord.stats.metrics import METRICS
 from onrecord.wording import counted
 
@@ -49,24 +50,27 @@ def score_over_time(
     if not METRICS[metric].lower_is_better:
         top = min(top, 1.01)
         axes.set_ylim(min(bottom, top - LEAST_HEIGHT), top)
-    axes.set(xlim=(starts[0], ends[-1]), ylabel=heading(metric))
-    return caption(results, titles, metric), f"{heading(metric)} over time. {' '.join(facts)}"
+    measure = heading(metric, results.target)
+    axes.set(xlim=(starts[0], ends[-1]), ylabel=measure)
+    return caption(results, titles, metric), f"{measure} over time. {' '.join(facts)}"
 
 
 def default_metric(results: Results) -> str:
     """A mean over classes moves when a period lacks a class, and that would look like drift."""
     metric, subject = results.subject_metric, results.predictions[results.subject]
-    classes = len(np.unique(subject.truth))
+    classes = len(labels_present(subject.truth))
     lacks_class = any(
-        len(np.unique(results.within(subject, key).truth)) < classes for key in results.periods
+        len(labels_present(results.within(subject, key).truth)) < classes for key in results.periods
     )
-    return "accuracy" if lacks_class and subject.output.predicted is not None else metric
+    pooled = "micro_f1" if results.target.is_multilabel else "accuracy"
+    return pooled if lacks_class and subject.output.predicted is not None else metric
 
 
 def caption(results: Results, titles: list[str], metric: str) -> str:
     subject, unit = results.predictions[results.subject], next(iter(results.periods.values())).unit
     whose = f" of {titles[0]}" if len(titles) == 1 else ""
-    words = f"{heading(metric)}{whose} on the test rows of each {unit}, with 95% intervals."
+    measure = heading(metric, results.target)
+    words = f"{measure}{whose} on the test rows of each {unit}, with 95% intervals."
     shown = sum(len(results.within(subject, key).keys) for key in results.periods)
     if left_out := len(subject.keys) - shown:
         words += f" It leaves out {counted(left_out, 'row')} in periods with too few to score."

@@ -1,0 +1,57 @@
+"""Texts for the detector to open on, made of terms that the site publishes anyway."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from onrecord.records.figures import Figures
+from onrecord.results import Example, Results
+from onrecord.site.summary import Summary
+
+TEXTS = 6
+FEWEST_WORDS = 8
+IN_BOTH, IN_ONE = "both: ", "one: "  # how the terms of a pair of texts start
+
+
+def composed_texts(figures: Figures) -> list[Example]:
+    return figures.cache.get(("composed", figures.key), lambda: compose(figures.results))
+
+
+def compose(results: Results) -> list[Example]:
+    """One for each of the commonest classes, of the words that count most towards it."""
+    card, classes = results.models[Summary(results).browser_models[0]], results.target.classes
+    pipeline = json.loads(card.weights_json or "")[0]
+    length = max(FEWEST_WORDS, int(np.quantile(results.rows.lengths, 0.02)))
+    columns, present = len(results.data.reading["text"]), pipeline["present"]
+    positive = results.target.positive
+    order = sorted(present, key=lambda k: (k != positive, -results.data.labels[classes[k]]))
+    examples = []
+    for label in order[:TEXTS]:
+        terms = words_towards(pipeline, present.index(label))[:length]
+        texts = [
+            " ".join(
+                term.removeprefix(IN_BOTH).removeprefix(IN_ONE)
+                for place, term in enumerate(terms)
+                if term.startswith(IN_BOTH) or place % columns == column
+            )
+            for column in range(columns)
+        ]
+        if all(texts):
+            examples.append(Example("", texts, (classes[label],), None, None))
+    return examples
+
+
+def words_towards(pipeline: dict[str, Any], place: int) -> list[str]:
+    """Single words alone, since phrases set end to end could spell out a passage."""
+    is_binary = len(pipeline["columns"]) == 1  # its weights then favour the second class
+    column = pipeline["columns"][0 if is_binary else place]
+    steps = np.array(column["steps"]) * (-1 if is_binary and place == 0 else 1)
+    terms = [(block["unit"], name) for block in pipeline["blocks"] for name in block["names"]]
+    places = np.cumsum(column["gaps"], dtype=int)
+    strongest = places[np.argsort(-steps, kind="stable")[: np.count_nonzero(steps > 0)]]
+    return [
+        name
+        for unit, name in map(terms.__getitem__, strongest)
+        if "<" not in name and (unit == "pair" or (unit == "words" and " " not in name))
+    ]
