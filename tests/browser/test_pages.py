@@ -3,13 +3,13 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
 
 import onrecord
 from corpora import read_csv, results_of, rows, write_csv
+from viewing import PHONE, settle, violations
 
 SECTIONS = [
     "decisions",
@@ -22,19 +22,6 @@ SECTIONS = [
     "methods",
 ]
 PAGES = ["index.html", "404.html", *(f"{section}/index.html" for section in SECTIONS)]
-PHONE = {"viewport": {"width": 340, "height": 700}}
-UNFOLD = "document.querySelectorAll('details').forEach((d) => (d.open = true))"
-
-
-def settle(page):
-    """Show all that the page can show."""
-    page.evaluate(UNFOLD)
-    if page.locator("[data-texts]").count():
-        page.locator("[data-texts]").first.click()
-        page.wait_for_selector("output[data-label]")
-    if page.locator("#terms.terms, tbody#terms").count():
-        page.wait_for_selector("#terms tr")
-    return page
 
 
 def test_every_page_fits_a_phone_and_loads_light(visit, root, built_study):
@@ -50,14 +37,9 @@ def test_every_page_fits_a_phone_and_loads_light(visit, root, built_study):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize("copy", ["site", "site-local"])
 def test_axe_finds_no_violation(visit, built_study, theme, copy):
-    axe = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
     for address in PAGES if copy == "site" else ["index.html"]:
         page = settle(visit(built_study / copy, address, color_scheme=theme))
-        page.evaluate(axe)
-        found = page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })")[
-            "violations"
-        ]
-        assert [(address, v["id"], v["nodes"][0]["html"]) for v in found] == []
+        assert violations(page) == [], address
 
 
 def test_the_404_page_finds_home_from_any_depth(visit, hosted):
@@ -133,7 +115,7 @@ def test_the_explorer_starts_at_the_measured_rates_and_moves(visit, root, built_
     expect(page.locator("#explorer-words")).to_contain_text(
         "catch about 500 and miss 0, and wrongly flag 500"
     )
-    page.click("#explorer [type=reset]")
+    page.click("#explorer-reset")
     expect(page.locator("#threshold-value")).to_have_text(
         f"{figures['subject.threshold']['value']:.3f}"
     )

@@ -132,11 +132,16 @@ def test_examples_reach_the_pages_but_never_results_json(built_study):
     assert text[:30] not in (built_study / "site/results.json").read_text(encoding="utf-8")
 
 
-def test_examples_are_capped_and_the_cap_is_stated(tmp_path):
-    onrecord.build(write_study(tmp_path, rows(2000, signal=0)))
-    script = (tmp_path / "site-local/mistakes.js").read_text(encoding="utf-8")
-    assert script.count('"heading"') == 100 < len(read_csv(tmp_path / "site-local/errors.csv"))
-    assert "up to 100 of them" in (tmp_path / "site-local/evaluation/index.html").read_text(
+def test_published_examples_are_capped_and_the_local_copy_has_them_all(tmp_path):
+    onrecord.build(write_study(tmp_path, rows(2000, signal=0), publish={"examples": True}))
+    public, local = (
+        (tmp_path / copy / "mistakes/0.js").read_text(encoding="utf-8")
+        for copy in ("site", "site-local")
+    )
+    wrong = len(read_csv(tmp_path / "site-local/errors.csv"))
+    assert public.count('"heading"') == 100 < wrong == local.count('"heading"')
+    assert sum(map(int, re.findall(r'"count": (\d+)', public))) == wrong - 100
+    assert "up to 100 of them" in (tmp_path / "site/evaluation/index.html").read_text(
         encoding="utf-8"
     )
 

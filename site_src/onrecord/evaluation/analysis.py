@@ -16,7 +16,6 @@ from onrecord.evaluation.telling_tokens import telling_tokens
 from onrecord.evaluation.usage import usage_figures
 from onrecord.evaluation.weakest import weakest_figures
 from onrecord.results import Figure, FigureKey, Results
-from onrecord.stats.metrics import METRICS
 
 
 def analyse(evidence: Evidence, models: dict[str, Evaluated], setup: Setup) -> Results:

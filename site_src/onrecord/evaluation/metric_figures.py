@@ -67,7 +67,8 @@ def named_figure(results: Results, name: str, metric: str) -> Figure:
 
 def run_spread(results: Results, name: str) -> Figure:
     predictions, metric = results.predictions[name], results.metric
-    about = f"{predictions.title}: standard deviation of {results.target.metrics[metric].title} between runs"
+    title = results.target.metrics[metric].title
+    about = f"{predictions.title}: standard deviation of {title} between runs"
     if not predictions.output.other_runs:
         return Figure("number", about, "there is one run", None)
     sample = results.sample(predictions)

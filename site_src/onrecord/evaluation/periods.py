@@ -81,7 +81,9 @@ def period_figures(results: Results) -> NamedFigures:
             predictions = results.scoped(name, key)
             scorer = Scorer(results.sample(predictions))
             for metric in metrics:
-                about = f"{predictions.title}: {results.target.metrics[metric].title}, in {period.name}"
+                about = (
+                    f"{predictions.title}: {results.target.metrics[metric].title}, in {period.name}"
+                )
                 estimate = scorer.estimate(metric, predictions.output)
                 figure = Figure.of(estimate, about, FigureKey(name, key, metric, None))
                 yield f"{name}{key}.{metric}", figure

@@ -33,7 +33,10 @@ def weakest_figures(results: Results, name: str) -> NamedFigures:
     n = results.figures[figure_id(name, "label", classes[place], metric)].n
     which = f"{about}, the {metric} for {quoted(classes[place])}"
     yield f"{name}.weakest.score", Figure("estimate", which, method, value, low, high, n)
-    yield f"{name}.weakest.name", Figure("setting", about, f"the {results.target.noun}", classes[place])
+    yield (
+        f"{name}.weakest.name",
+        Figure("setting", about, f"the {results.target.noun}", classes[place]),
+    )
     yield f"{name}.weakest.metric", Figure("setting", about, "precision or recall", metric)
 
 

@@ -18,11 +18,11 @@ from onrecord.records.values import Cited, CitedCheck, Claim, Exhibit
 from onrecord.site import browser_data
 from onrecord.site.citations import Citations
 from onrecord.site.composing import composed_texts
-from onrecord.site.explorer import explorer_data
-from onrecord.site.mistakes import Mistakes
 from onrecord.site.exhibits import Exhibits
+from onrecord.site.explorer import explorer_data
 from onrecord.site.headline import headline
 from onrecord.site.history import History
+from onrecord.site.mistakes import Mistakes
 from onrecord.site.outline import Outline
 from onrecord.site.public import results_json
 from onrecord.site.reproducing import reproducing_command

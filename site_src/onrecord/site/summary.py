@@ -127,7 +127,7 @@ class Summary:
         return min(self.results.target.classes, key=self.results.data.labels.__getitem__)
 
     def worst_first(self, name: str) -> list[str]:
-        """The classes by a model's F1 or, if it only ranks, its average precision. Undefined last."""
+        """The classes by a model's score on each. Those that have none come last."""
         metric = self.class_metric(name)
         scores = {
             label: self.value(figure_id(name, "label", label, metric))

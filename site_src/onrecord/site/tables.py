@@ -143,7 +143,9 @@ class Tables:
                 self._results.predictions[name].title for name in ([a] if against else [a, b])
             ]
             rows.append([*titles, gap, words])
-        caption = f"{self._heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
+        caption = (
+            f"{self._heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
+        )
         columns = ["Model", *([] if against else ["Against"]), "Difference", "Verdict"]
         return DisplayTable(self._beside_means(caption, [metric]), columns, rows)
 
@@ -280,7 +282,9 @@ class Tables:
         if (scope.scored != scope.members).any():
             caption += " Each is scored against all other-class rows."
         caption = self._beside_means(caption, metrics, scopes)
-        return DisplayTable(caption, [scope.column, *map(self._heading, metrics), "Test rows"], rows)
+        return DisplayTable(
+            caption, [scope.column, *map(self._heading, metrics), "Test rows"], rows
+        )
 
     def domains(self, models: list[str] | None = None, metric: str | None = None) -> DisplayTable:
         names = self._models(models)
@@ -309,7 +313,9 @@ class Tables:
             if (id := figure_id("unseen", column, value, metric)) in self._figures:
                 unseen, seen = self._figures[id], self._figures[f"probe{key}.{metric}"]
                 rows.append([value, seen, unseen, self._figures.difference(unseen, seen)])
-        caption = f"{self._heading(metric)} of {PROBE} on each {column}, trained with and without it."
+        caption = (
+            f"{self._heading(metric)} of {PROBE} on each {column}, trained with and without it."
+        )
         return DisplayTable(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
 
     def leak(self, metric: str = "balanced_accuracy") -> DisplayTable:

@@ -1,14 +1,14 @@
-// The detector: the answer, how far to trust it, and what each token contributed.
+// The detector: the answer, and how far to trust it.
 "use strict";
 
 (() => {
-  const { byId, element, percent, quoted, study } = onrecord;
+  const { byId, element, joined, percent, quoted, study } = onrecord;
   const boxes = [...document.querySelectorAll("textarea")];
-  const copies = boxes.map(() => element("p", { dir: "auto" }, ""));
   const output = byId("answer");
-  const DEPTHS = 6;
+  const NEAREST = 8;
+  const UNLIKE = 0.6; // of the usual share of known tokens
   const name = (label) => quoted(study.classes[label]);
-  const signed = (value) => `${value < 0 ? "" : "+"}${value.toFixed(2)}`;
+  const names = (labels) => joined(labels.map(name));
 
   function say(id, words) {
     byId(id).textContent = words;
@@ -16,131 +16,133 @@
   }
 
   /** The label given, and the class whose probability is reported with its nearest rival. */
-  function decide(pipeline, texts) {
-    const { features, classes } = onrecord.classify(pipeline, texts);
+  function decideOne(pipeline, classes) {
     const shown = classes.find((one) => one.label === study.positive) ?? classes[0];
     const rival = classes.find((one) => one !== shown).label;
     const isBelow = pipeline.threshold !== null && shown.probability < pipeline.threshold;
-    return { features, rival, given: isBelow ? rival : shown.label, ...shown };
+    return { rival, given: [isBelow ? rival : shown.label], ...shown };
   }
 
-  function showAnswer(pipeline, answer) {
-    output.dataset.label = study.classes[answer.given];
-    output.dataset.probability = answer.probability;
+  /** The labels that reach their thresholds, then the rest by how near they come. */
+  function decideSeveral(pipeline, classes, asked) {
+    const labels = classes.map((one) => ({ ...one, threshold: pipeline.labelThresholds[one.label] }));
+    for (const one of labels) one.isGiven = one.probability >= one.threshold;
+    const nearness = (one) => (one.isGiven ? 1 + one.probability : one.probability / one.threshold);
+    labels.sort((a, b) => nearness(b) - nearness(a));
+    const shown = labels.find((one) => study.classes[one.label] === asked) ?? labels[0];
+    return { labels, rival: null, given: labels.filter((one) => one.isGiven).map((one) => one.label), ...shown };
+  }
+
+  function decide(pipeline, texts, asked) {
+    const { features, classes } = onrecord.classify(pipeline, texts);
+    return { features, ...(study.isMultilabel ? decideSeveral : decideOne)(pipeline, classes, asked) };
+  }
+
+  function fill(gauge, isGiven, probability, threshold) {
+    gauge.className = `gauge ${isGiven ? "towards" : "against"}`;
+    gauge.style.setProperty("--probability", `${100 * probability}%`);
+    gauge.style.setProperty("--threshold", `${100 * Math.min(threshold, 1)}%`);
+  }
+
+  function showOne(pipeline, answer) {
     const chance = study.positive === null ? "Probability" : `Probability of ${name(answer.label)}`;
-    const label = element("strong", {}, name(answer.given));
+    const label = element("strong", {}, names(answer.given));
     output.replaceChildren("Labelled ", label, `. ${chance}: ${percent(answer.probability)}.`);
     const gauge = byId("gauge");
-    gauge.className = `gauge ${answer.given === answer.label ? "towards" : "against"}`;
-    gauge.style.setProperty("--probability", `${100 * answer.probability}%`);
-    gauge.style.setProperty("--threshold", `${100 * pipeline.threshold}%`);
+    fill(gauge, answer.given[0] === answer.label, answer.probability, pipeline.threshold);
     gauge.querySelector(".mark").hidden = pipeline.threshold === null;
     gauge.querySelector(".mark span").textContent = `threshold ${percent(pipeline.threshold ?? 0)}`;
   }
 
-  function caution(pipeline, tokens) {
-    const known = tokens.filter((token) => pipeline.blocks[0].places?.has(token.text)).length;
-    if (pipeline.usualKnownShare && known < 0.6 * pipeline.usualKnownShare * tokens.length) {
-      const share = `${known} of its ${tokens.length} tokens`;
-      return `This is unlike the training texts: the model knows ${share}. Do not rely on the answer.`;
+  function labelRow({ label, probability, threshold, isGiven }, isExplained) {
+    const row = byId("label-row").content.firstElementChild.cloneNode(true);
+    const [button, [, , chance, needed, verdict]] = [row.querySelector("button"), row.cells];
+    Object.assign(row.dataset, { label: study.classes[label], probability });
+    row.classList.toggle("given", isGiven);
+    button.textContent = study.classes[label];
+    button.setAttribute("aria-pressed", isExplained);
+    fill(row.querySelector(".gauge"), isGiven, probability, threshold);
+    chance.textContent = percent(probability);
+    needed.textContent = threshold > 1 ? "never" : percent(threshold);
+    verdict.textContent = isGiven ? "yes" : "no";
+    return row;
+  }
+
+  function showSeveral(answer, showsAll) {
+    const { labels, given } = answer;
+    if (given.length) output.replaceChildren("Labelled ", element("strong", {}, names(given)), ".");
+    else output.replaceChildren(element("strong", {}, "No label"), " reaches its threshold.");
+    const most = Math.max(NEAREST, given.length);
+    const shown = labels.filter((one, place) => showsAll || place < most || one.label === answer.label);
+    byId("labels").replaceChildren(...shown.map((one) => labelRow(one, one.label === answer.label)));
+    byId("all-labels").hidden = labels.length <= most;
+    byId("all-labels").textContent = showsAll ? "Show only the nearest" : `Show all ${labels.length} labels`;
+  }
+
+  function caution(pipeline, texts) {
+    if (texts.some((tokens) => !tokens.length)) return "One of the texts is empty.";
+    const [tokens, { places }] = [texts.flat(), pipeline.blocks[0]];
+    const known = tokens.filter(({ text }) => ["", "both: ", "one: "].some((how) => places?.has(how + text))).length;
+    if (known < UNLIKE * (pipeline.usualKnownShare ?? 0) * tokens.length) {
+      return `This is unlike the training texts: the model knows ${known} of its ${tokens.length} tokens.`;
     }
-    const isShort = tokens.length < study.shortest;
-    return isShort ? "This is shorter than nearly every training text. Do not rely on the answer." : "";
+    return tokens.length < study.shortest ? "This is shorter than nearly every training text." : "";
   }
 
-  /** Shares each feature's push among its tokens. Returns what belongs to no token. */
-  function attribute(pipeline, answer) {
-    const [ours, theirs] = [pipeline.steps(answer.label), pipeline.steps(answer.rival)];
-    let wholeText = 0;
-    for (const feature of answer.features) {
-      const push = pipeline.scale * feature.value * (ours[feature.place] - theirs[feature.place]);
-      const count = feature.tokens.reduce((sum, tokens) => sum + tokens.length, 0);
-      if (!count) wholeText += push;
-      for (const tokens of feature.tokens) {
-        for (const token of tokens) token.push = (token.push ?? 0) + push / count;
-      }
-    }
-    return wholeText;
+  function clear() {
+    delete output.dataset.label;
+    delete output.dataset.probability;
   }
 
-  /** Changes only what differs, since laying out thousands of new marks would lag the typing. */
-  function mark(paragraph, original, tokens, strongest) {
-    const set = (target, property, value) => target[property] === value || (target[property] = value);
-    let gap = paragraph.firstChild;
-    let done = 0;
-    for (const { from, to, push } of tokens.filter((token) => token.push)) {
-      if (!gap.nextSibling) paragraph.append(element("mark", {}, ""), "");
-      const shaded = gap.nextSibling;
-      const depth = Math.ceil(DEPTHS * (Math.abs(push) / strongest));
-      set(gap, "data", original.slice(done, from));
-      set(shaded.firstChild, "data", original.slice(Math.max(from, done), to));
-      set(shaded, "className", `${push > 0 ? "towards" : "against"} depth-${depth}`);
-      shaded.contribution = push;
-      done = Math.max(done, to);
-      gap = shaded.nextSibling;
-    }
-    set(gap, "data", original.slice(done));
-    while (gap.nextSibling) gap.nextSibling.remove();
-  }
-
-  function explain(pipeline, answer, texts) {
-    const wholeText = attribute(pipeline, answer);
-    const pushes = texts.flat().map((token) => token.push ?? 0);
-    const strongest = pushes.reduce((most, push) => Math.max(most, Math.abs(push)), 0);
-    texts.forEach((tokens, place) => mark(copies[place], boxes[place].value, tokens, strongest));
-    say("towards", `towards ${name(answer.label)}`);
-    say("against", `towards ${name(answer.rival)}`);
-    const sum = (values) => values.reduce((total, value) => total + value, 0);
-    const parts = [
-      ["Before reading anything", pipeline.start(answer.label) - pipeline.start(answer.rival)],
-      [`Tokens towards ${name(answer.label)}`, sum(pushes.filter((push) => push > 0))],
-      [`Tokens towards ${name(answer.rival)}`, sum(pushes.filter((push) => push < 0))],
-      ...(wholeText ? [["Overlap and length", wholeText]] : []),
-    ];
-    parts.push([`${name(answer.label)} over ${name(answer.rival)}`, sum(parts.map((p) => p[1]))]);
-    const rows = parts.map(([part, value]) => {
-      const cell = element("td", { className: "number" }, signed(value));
-      return element("tr", {}, element("th", { scope: "row" }, part), cell);
-    });
-    byId("sum").replaceChildren(...rows);
-  }
-
-  async function update() {
-    const hasLength = study.models.some((model) => model.name === "length");
-    const [byLength] = hasLength ? await onrecord.load("length") : [];
-    const pipeline = await onrecord.chosen();
-    const texts = boxes.map((box) => onrecord.tokenise(box.value));
-    const tokens = texts.flat();
-    byId("gauge").hidden = byId("explanation").hidden = !tokens.length;
-    say("caution", "");
-    say("by-length", "");
-    if (!tokens.length) {
-      delete output.dataset.label;
-      delete output.dataset.probability;
+  function show(state, [pipelines, byLength]) {
+    const pipeline = onrecord.forDomain(pipelines, state.domain);
+    const originals = boxes.map((box) => box.value);
+    const texts = originals.map(onrecord.tokenise);
+    byId("evidence").hidden = byId("explanation").hidden = !texts.flat().length;
+    if (!texts.flat().length) {
       output.textContent = "There is nothing to judge yet. Type or paste a text.";
       return;
     }
-    const answer = decide(pipeline, texts);
-    showAnswer(pipeline, answer);
-    say("caution", caution(pipeline, tokens));
-    explain(pipeline, answer, texts);
+    const answer = decide(pipeline, texts, state.label);
+    const inOrder = answer.given.toSorted((a, b) => a - b).map((label) => study.classes[label]);
+    Object.assign(output.dataset, { label: inOrder.join(study.labelSeparator), probability: answer.probability });
+    if (study.isMultilabel) showSeveral(answer, state.labels === "all");
+    else showOne(pipeline, answer);
+    const doubt = caution(pipeline, texts);
+    say("caution", doubt && `${doubt} Do not rely on the answer.`);
+    onrecord.explain(pipeline, answer, texts, originals);
     if (!byLength) return;
-    const guess = decide(byLength, texts);
-    const chance = `${percent(guess.probability)} for ${name(guess.label)}`;
-    say("by-length", `From its length alone, the baseline would say ${name(guess.given)} (${chance}).`);
+    const guess = decide(byLength[0], texts);
+    const chance = study.isMultilabel ? "" : ` (${percent(guess.probability)} for ${name(guess.label)})`;
+    const { length } = guess.given;
+    const said = length > NEAREST ? `${length} labels` : names(guess.given) || "no label";
+    say("by-length", `From its length alone, the baseline would give it ${said}${chance}.`);
   }
 
-  const refresh = () => update().catch(() => (output.textContent = "The model could not be loaded."));
-  byId("marked").append(...copies);
-  byId("marked").addEventListener("pointerover", ({ target }) => {
-    if (target.contribution) target.title = signed(target.contribution);
+  const hasLength = study.models.some((model) => model.name === "length");
+  const view = onrecord.view(byId("detector"), {
+    others: { label: "", labels: "" },
+    load: (state) => Promise.all([onrecord.load(state.model), hasLength && onrecord.load("length")]),
+    clear,
+    show,
   });
-  byId("detector").addEventListener("input", refresh);
-  for (const box of boxes) box.addEventListener("focus", refresh, { once: true });
+
+  /** The note on where a text came from holds only until it is edited. */
+  function textChanged(isOffered) {
+    byId("provenance")?.classList.toggle("edited", !isOffered);
+    view.refresh();
+  }
+  for (const box of boxes) box.addEventListener("input", () => textChanged(false));
   for (const button of document.querySelectorAll("[data-texts]")) {
     button.addEventListener("click", () => {
       JSON.parse(button.dataset.texts).forEach((text, place) => (boxes[place].value = text));
-      refresh();
+      textChanged(true);
     });
   }
+  byId("all-labels")?.addEventListener("click", () => view.set({ labels: view.state.labels ? "" : "all" }));
+  byId("labels")?.addEventListener("click", async ({ target }) => {
+    if (!target.matches("button")) return;
+    await view.set({ label: target.textContent });
+    byId("labels").querySelector("[aria-pressed=true]").focus();
+  });
 })();

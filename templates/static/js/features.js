@@ -86,6 +86,13 @@
     });
   }
 
+  function softmax(logits) {
+    const highest = Math.max(...logits);
+    const odds = logits.map((logit) => Math.exp(logit - highest));
+    const total = odds.reduce((sum, one) => sum + one);
+    return odds.map((one) => one / total);
+  }
+
   /** `texts` holds the tokens of each text column. Classes come back most probable first. */
   onrecord.classify = (pipeline, texts) => {
     const features = pipeline.blocks.flatMap((block) => {
@@ -93,14 +100,11 @@
       found.forEach((feature) => (feature.place += block.start));
       return found;
     });
-    const logits = pipeline.present.map((label) => {
-      const steps = pipeline.steps(label);
-      const sum = features.reduce((total, f) => total + f.value * steps[f.place], 0);
-      return pipeline.start(label) + pipeline.scale * sum;
-    });
-    const odds = logits.map((logit) => Math.exp(logit - Math.max(...logits)));
-    const total = odds.reduce((sum, one) => sum + one);
-    const classes = pipeline.present.map((label, i) => ({ label, probability: odds[i] / total }));
+    const logits = pipeline.present.map((label) =>
+      features.reduce((total, f) => total + f.value * pipeline.weight(label, f.place), pipeline.start(label)),
+    );
+    const chances = onrecord.study.isMultilabel ? logits.map((logit) => 1 / (1 + Math.exp(-logit))) : softmax(logits);
+    const classes = pipeline.present.map((label, place) => ({ label, probability: chances[place] }));
     return { features, classes: classes.sort((a, b) => b.probability - a.probability) };
   };
 })();

@@ -1,35 +1,46 @@
-// Browsing a model's mistakes. The texts load only when someone asks for more.
+// Browsing a model's mistakes. The page holds the first few, and the rest load on demand.
 "use strict";
 
 (() => {
-  const { byId, element } = onrecord;
-  const form = byId("mistake-filter");
+  const { byId, count, element } = onrecord;
+  const form = byId("mistake-browser");
   if (!form) return;
   const STEP = 20;
-  let loading;
-  let most = byId("mistakes").children.length;
+  const chosen = () => byId("mistake-model").selectedOptions[0];
+  const asBuilt = { items: [...byId("mistakes").children], words: byId("mistake-count").textContent };
+  const hasMore = !byId("more-mistakes").disabled;
+  onrecord.mistakes = new Map();
 
-  async function show() {
-    await (loading ??= onrecord.loadScript("mistakes.js"));
-    const [model, label, slice] = ["model", "class", "slice"].map((n) => byId(`mistake-${n}`).value);
-    const found = onrecord.mistakes
-      .get(model)
-      .filter((one) => (!label || one.label === label) && (!slice || one.scopes.includes(slice)));
-    const items = found.slice(0, most).map((one) => {
+  async function load(state) {
+    const isAsBuilt = !state.missed && !state.given && !state.slice && !state.shown && chosen().defaultSelected;
+    if (isAsBuilt) return null;
+    await onrecord.loadScript(chosen().dataset.script);
+    return onrecord.mistakes.get(state.mistakes);
+  }
+
+  function filtered(state, listing) {
+    const holds = (values, wanted) => !wanted || values.includes(wanted);
+    const matches = (one) =>
+      holds(one.missed, state.missed) && holds(one.wrong, state.given) && holds(one.scopes, state.slice);
+    const found = listing.shown.filter(matches);
+    const withheld = listing.withheld.filter(matches).reduce((sum, one) => sum + one.count, 0);
+    const items = found.slice(0, Math.max(Number(state.shown) || 0, STEP)).map((one) => {
       const heading = element("p", { className: "meta" }, one.heading);
       return element("li", {}, heading, element("blockquote", { dir: "auto" }, one.text));
     });
-    byId("mistakes").replaceChildren(...items);
-    byId("mistake-count").textContent = `${items.length} of ${found.length} shown`;
-    byId("more-mistakes").disabled = items.length === found.length;
+    const hasMore = items.length < found.length;
+    const rest = withheld && !hasMore ? ". The local copy has the rest." : "";
+    return { items, hasMore, words: `${count(items.length)} of ${count(found.length + withheld)} shown${rest}` };
   }
 
-  form.addEventListener("change", () => {
-    most = STEP;
-    show();
-  });
-  byId("more-mistakes").addEventListener("click", () => {
-    most += STEP;
-    show();
-  });
+  function show(state, listing) {
+    const list = listing ? filtered(state, listing) : { ...asBuilt, hasMore };
+    byId("mistakes").replaceChildren(...list.items);
+    byId("mistake-count").textContent = list.words;
+    byId("more-mistakes").disabled = !list.hasMore;
+    byId("mistakes-csv")?.setAttribute("href", onrecord.root + chosen().dataset.csv);
+  }
+
+  const view = onrecord.view(form, { others: { shown: "" }, resets: ["shown"], load, show });
+  byId("more-mistakes").addEventListener("click", () => view.set({ shown: byId("mistakes").children.length + STEP }));
 })();

@@ -5,7 +5,6 @@
   const { byId } = onrecord;
   const study = JSON.parse(byId("study").textContent);
   const received = new Map();
-  const loading = new Map();
 
   /** The model for one domain, or for all of them. */
   class Pipeline {
@@ -19,25 +18,41 @@
       this.width = start;
     }
 
-    /** A column is stored without its zeros. This spreads one of its fields over all features. */
-    spread(column, field) {
-      const stored = this.columns[column];
-      const values = new Int32Array(this.width);
+    /** Two classes share one column of weights. Several labels never do. */
+    get isBinary() {
+      return !study.isMultilabel && this.columns.length === 1;
+    }
+
+    /** A class's column, which is stored without its zeros. The first of two classes has none. */
+    column(label) {
+      const column = this.columns[this.present.indexOf(label) - this.isBinary];
       let feature = 0;
-      stored.gaps.forEach((gap, place) => (values[(feature += gap)] = stored[field][place]));
+      if (column) column.places ??= Int32Array.from(column.gaps, (gap) => (feature += gap));
+      return column;
+    }
+
+    /** One field of a class's column, for every feature. */
+    spread(label, field, otherwise) {
+      const [column, values] = [this.column(label), Array(this.width).fill(otherwise)];
+      column?.places.forEach((feature, place) => (values[feature] = column[field][place]));
       return values;
     }
 
-    /** The steps towards a class. With two classes, those for the first are all zero. */
-    steps(label) {
-      this.dense ??= this.columns.map((_, column) => this.spread(column, "steps"));
-      if (this.dense.length === 1) this.dense.unshift(new Int32Array(this.width));
-      return this.dense[this.present.indexOf(label)];
+    /** What one unit of a feature adds to the calibrated log-odds of a class. */
+    weight(label, feature) {
+      const { places = [], steps } = this.column(label) ?? {};
+      let [low, high] = [0, places.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (places[middle] < feature) low = middle + 1;
+        else high = middle;
+      }
+      return places[low] === feature ? this.scale * steps[low] : 0;
     }
 
     /** The calibrated log-odds of a class before any feature is counted. */
     start(label) {
-      const bias = this.bias.length === 1 ? [0, ...this.bias] : this.bias;
+      const bias = this.isBinary ? [0, ...this.bias] : this.bias;
       return this.slope * bias[this.present.indexOf(label)] + this.offsets[label];
     }
 
@@ -49,28 +64,21 @@
 
   async function load(name) {
     const { address } = study.models.find((model) => model.name === name);
-    if (!loading.has(name)) loading.set(name, onrecord.loadScript(address));
-    await loading.get(name);
+    await onrecord.loadScript(address);
     return received.get(name);
   }
 
-  /** Offers these choices in a menu, which hides when there is only one. */
-  function offer(menu, titles) {
-    if (titles.join("\n") !== [...menu.options].map((option) => option.label).join("\n")) {
-      menu.replaceChildren(...titles.map((title, place) => new Option(title, place)));
+  /** The pipeline for a domain, or else the first. The menu shows only if there is a choice. */
+  function forDomain(pipelines, domain) {
+    const [menu, names] = [byId("domain"), pipelines.map((pipeline) => pipeline.domain ?? "any other")];
+    if (names.join("\n") !== [...menu.options].map((option) => option.value).join("\n")) {
+      menu.replaceChildren(...names.map((name) => new Option(name, name)));
     }
-    menu.parentElement.hidden = titles.length < 2;
-    return Number(menu.value);
-  }
-
-  /** The pipeline that the model and domain menus point to, once it has loaded. */
-  async function chosen() {
-    const name = byId("model").value;
-    const pipelines = await load(name);
-    if (name !== byId("model").value) return chosen();
-    return pipelines[offer(byId("domain"), pipelines.map((pipeline) => pipeline.domain ?? "any other"))];
+    menu.selectedIndex = Math.max(names.indexOf(domain), 0);
+    menu.parentElement.hidden = names.length < 2;
+    return pipelines[menu.selectedIndex];
   }
 
   const receive = (name, pipelines) => received.set(name, pipelines.map((data) => new Pipeline(data)));
-  Object.assign(onrecord, { study, receive, load, offer, chosen });
+  Object.assign(onrecord, { study, receive, load, forDomain });
 })();

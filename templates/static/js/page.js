@@ -21,13 +21,32 @@ const onrecord = {
     return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
   },
 
-  /** Data comes as a script, since a page opened from a file may not fetch. */
-  loadScript(address) {
-    return new Promise((onload, onerror) => {
-      const src = onrecord.root + address;
-      document.head.append(onrecord.element("script", { src, onload, onerror }));
-    });
+  /** For sorting, upwards if the direction is 1. What has no value comes last either way. */
+  compare(a, b, direction) {
+    const isMissing = (value) => value === null || Number.isNaN(value);
+    return isMissing(a) - isMissing(b) || direction * (a < b ? -1 : Number(a > b));
   },
+
+  markSorted(heading, direction) {
+    if (direction) heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    else heading.removeAttribute("aria-sort");
+  },
+
+  joined: (words) => new Intl.ListFormat("en-GB").format(words),
+
+  /** Data comes as a script, since a page opened from a file may not fetch. A failure is forgotten. */
+  loadScript(address) {
+    const { scripts, element, root } = onrecord;
+    if (!scripts.has(address)) {
+      const loading = new Promise((onload, onerror) => {
+        document.head.append(element("script", { src: root + address, onload, onerror }));
+      });
+      scripts.set(address, loading);
+      loading.catch(() => scripts.delete(address));
+    }
+    return scripts.get(address);
+  },
+  scripts: new Map(),
 };
 
 (() => {

@@ -5,15 +5,18 @@
   const { byId } = onrecord;
   const records = [...document.querySelectorAll(".records li")];
 
-  byId("record-filter").addEventListener("input", () => {
-    const words = byId("search").value.toLowerCase().split(/\s+/);
-    const status = byId("status").value;
+  // As in `data-words`, a word is a run of letters and digits, so `macro-F1` is two.
+  const wordsOf = (text) => text.normalize("NFKC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+
+  function show({ search, status }) {
     for (const record of records) {
-      const text = `${record.textContent} ${record.dataset.words}`.toLowerCase();
+      const text = `${record.textContent} ${record.dataset.words}`.normalize("NFKC").toLowerCase();
       const hasStatus = !status || record.dataset.status === status;
-      record.hidden = !(hasStatus && words.every((word) => text.includes(word)));
+      record.hidden = !(hasStatus && wordsOf(search).every((word) => text.includes(word)));
     }
     const shown = records.filter((record) => !record.hidden).length;
-    byId("shown").textContent = `${shown} of ${records.length} shown`;
-  });
+    byId("shown").textContent = search || status ? `${shown} of ${records.length} shown` : "";
+  }
+
+  onrecord.view(byId("record-filter"), { show });
 })();

@@ -62,7 +62,9 @@ class Charts:
         """One class against the rest or, with many and none named, every class at once."""
         target, scores = self._figures.results.target, predictions.output.scores
         assert scores is not None
-        place = target.positive if label is None else class_place(label, target.classes, target.noun)
+        place = (
+            target.positive if label is None else class_place(label, target.classes, target.noun)
+        )
         if place is None:
             is_member = [has_label(predictions.truth, k) for k in range(scores.shape[1])]
             return np.column_stack(is_member).ravel(), scores.ravel()
@@ -158,8 +160,8 @@ class Charts:
         self._axes.set_xlabel(self._heading(metric))
         self._axes.locator_params(axis="x", nbins=5)
         caption = (
-            f"{self._heading(metric)} with 95% intervals; hollow points read no words. Overlap is no "
-            "test of a difference: the paired verdicts are."
+            f"{self._heading(metric)} with 95% intervals; hollow points read no words. Overlap is "
+            "no test of a difference: the paired verdicts are."
         )
         if METRICS[metric].is_class_mean:
             caption = f"{caption} {Summary(results).untested_note}".rstrip()
@@ -180,7 +182,9 @@ class Charts:
         if len(shown) > PLOTTED_CLASSES:
             lowest = PLOTTED_CLASSES - 2 * STRONGEST
             shown = shown[:lowest] + shown[-STRONGEST:]
-            which = f"the {lowest} lowest and {STRONGEST} highest of {len(scores)} {self._target.nouns}"
+            which = (
+                f"the {lowest} lowest and {STRONGEST} highest of {len(scores)} {self._target.nouns}"
+            )
             self._axes.axhline(lowest - 0.5, color=MUTED, linewidth=0.8, linestyle=DASHES[1])
         self._rows(shown)
         value, low, high = np.array([scores[label].figure[3:6] for label in shown], dtype=float).T
@@ -218,8 +222,8 @@ class Charts:
         self._label_points(points)
         better = "Down" if METRICS[results.metric].lower_is_better else "Up"
         caption = (
-            f"Quality against {self._heading(cost).lower()}. {better} and to the left is better. The "
-            f"stepped line is the frontier, the best score at each cost. It runs through "
+            f"Quality against {self._heading(cost).lower()}. {better} and to the left is better. "
+            f"The stepped line is the frontier, the best score at each cost. It runs through "
             f"{joined(frontier)}."
         )
         return caption, sentence(facts)
@@ -293,7 +297,9 @@ class Charts:
         self._axes.set(xlabel="Training rows", ylabel=self._heading(metric), xlim=(0, None))
         self._axes.xaxis.set_major_formatter("{x:,.0f}")
         self._axes.locator_params(axis="x", nbins=5, integer=True)
-        caption = f"{self._heading(metric)} of {PROBE} as its training rows grow, with 95% intervals."
+        caption = (
+            f"{self._heading(metric)} of {PROBE} as its training rows grow, with 95% intervals."
+        )
         return caption, sentence(f"{n:,} rows: {s}" for n, s in zip(rows, scores, strict=True))
 
     def time(self, models: list[str] | None = None, metric: str | None = None) -> Words:

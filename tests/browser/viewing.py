@@ -1,0 +1,24 @@
+"""Ways to read a page in a browser."""
+
+from importlib.resources import files
+
+PHONE = {"viewport": {"width": 340, "height": 700}}
+UNFOLD = "document.querySelectorAll('details').forEach((d) => (d.open = true))"
+
+
+def settle(page):
+    """Show all that the page can show."""
+    page.evaluate(UNFOLD)
+    page.wait_for_function("() => !document.querySelector('[data-state=loading]')")
+    return page
+
+
+def cells(page, table):
+    read = "(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"
+    return page.eval_on_selector_all(f"{table} tbody tr", read)
+
+
+def violations(page):
+    page.evaluate((files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8"))
+    found = page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })")
+    return [(one["id"], one["nodes"][0]["html"]) for one in found["violations"]]
