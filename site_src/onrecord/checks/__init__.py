@@ -23,7 +23,7 @@ CHECKS = {
     "below-majority": Check(
         "Better than one constant answer",
         signal.below_majority,
-        "Accuracy flatters when one class is common: always naming it already scores well.",
+        "The share of right answers flatters when one is common: always giving it scores well.",
     ),
     "group-leak": Check(
         "Related rows kept apart",
@@ -81,9 +81,9 @@ CHECKS = {
         "With few rows, luck moves a score more than most improvements do.",
     ),
     "conflicting-labels": Check(
-        "One label per text",
+        "Copies labelled alike",
         labels.conflicting_labels,
-        "No model can be right about a text that carries two labels.",
+        "No model can be right about every copy of a text if their labels differ.",
     ),
     "label-issues": Check(
         "Labels look right",

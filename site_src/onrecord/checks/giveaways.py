@@ -80,7 +80,7 @@ def giveaway_tokens(evidence: Evidence) -> Finding:
     if evidence.diagnostics is None:
         return NEEDS_TRAINING
     if np.sum(label_counts(evidence.subject.truth) >= FEWEST_ROWS) < 2:
-        reason = f"This needs two classes with {FEWEST_ROWS} test rows each."
+        reason = f"This needs two labels with {FEWEST_ROWS} test rows each."
         return Finding("not-applicable", reason)
     if not (markers := find_markers(evidence)):
         return Finding("not-applicable", f"No token occurs in {MIN_GROUPS} training groups.")

@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
 
     def __str__(self) -> str:
         fall = self.fall
-        mix = ", at the same class mix" if fall.metric == "accuracy" else ""
+        mix = ", at the same mix of labels" if fall.metric == "accuracy" else ""
         return (
             f"{self.model} has {METRICS[fall.metric].title} {decimals(fall.before)} on "
             f"{self.before} and {decimals(fall.after)} on {self.after}{mix}."

@@ -87,7 +87,7 @@ def length_shortcut(evidence: Evidence) -> Finding:
         return nothing_shown(evidence, "length")
     if (shortcut := worst(found)).share < MOST_OF_THE_WAY:
         return Finding("pass", shortcut.facts)
-    remedy = "Gather texts whose lengths match across classes."
+    remedy = "Gather texts whose lengths match across labels."
     if evidence.dataset.target.positive is not None and evidence.subject.output.scores is not None:
         remedy += " Until then, quote AUC at fixed length too."
     return Finding("fail", shortcut.facts, remedy)
@@ -112,7 +112,7 @@ def format_shortcut(evidence: Evidence) -> Finding:
     return Finding(
         "fail",
         f"{shortcut.facts} The strongest cue is {strongest_cue(evidence, shortcut.scope)}.",
-        "Clean every class by one rule, unless the texts you will meet are formatted the same way.",
+        "Clean every text by one rule, unless the texts you will meet are formatted the same way.",
     )
 
 

@@ -69,7 +69,8 @@ def below_majority(evidence: Evidence) -> Finding:
         f"It labels {percent(evidence.figure('accuracy').value)} of test texts {rightly}; always "
         f"answering {label or 'with no label'} gets {percent(results.figures['majority.accuracy'].value)}."
     )
-    remedy = "Do not quote accuracy alone: judge by macro-F1 or MCC, and revisit the threshold."
+    accuracy = results.target.metrics["accuracy"].title
+    remedy = f"Do not quote {accuracy} alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
         worse = "The model is less accurate than one constant answer."
         return Finding("fail", f"{worse} {facts}", remedy)

@@ -19,13 +19,14 @@ def composed_texts(figures: Figures) -> list[Example]:
 
 
 def compose(results: Results) -> list[Example]:
-    """One for each of the commonest classes, of the words that count most towards it."""
-    card, classes = results.models[Summary(results).browser_models[0]], results.target.classes
+    """One for each of the classes that it knows best, of the words that count most towards it."""
+    summary, classes = Summary(results), results.target.classes
+    card = results.models[summary.browser_models[0]]
     pipeline = json.loads(card.weights_json or "")[0]
     length = max(FEWEST_WORDS, int(np.quantile(results.rows.lengths, 0.02)))
     columns, present = len(results.data.reading["text"]), pipeline["present"]
-    positive = results.target.positive
-    order = sorted(present, key=lambda k: (k != positive, -results.data.labels[classes[k]]))
+    places = {label: place for place, label in enumerate(summary.worst_first(card.name))}
+    order = sorted(present, key=lambda k: (k != results.target.positive, -places[classes[k]]))
     examples = []
     for label in order[:TEXTS]:
         terms = words_towards(pipeline, present.index(label))[:length]
@@ -47,9 +48,13 @@ def words_towards(pipeline: dict[str, Any], place: int) -> list[str]:
     is_binary = len(pipeline["columns"]) == 1  # its weights then favour the second class
     column = pipeline["columns"][0 if is_binary else place]
     steps = np.array(column["steps"]) * (-1 if is_binary and place == 0 else 1)
+    counts = np.array(column["inside"])
+    if is_binary and place == 0:
+        counts = np.array(pipeline["documentFrequency"]) - counts
     terms = [(block["unit"], name) for block in pipeline["blocks"] for name in block["names"]]
     places = np.cumsum(column["gaps"], dtype=int)
-    strongest = places[np.argsort(-steps, kind="stable")[: np.count_nonzero(steps > 0)]]
+    pull = steps * np.log1p(counts)  # a rare word's weight is mostly luck
+    strongest = places[np.argsort(-pull, kind="stable")[: np.count_nonzero(pull > 0)]]
     return [
         name
         for unit, name in map(terms.__getitem__, strongest)

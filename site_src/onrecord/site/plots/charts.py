@@ -101,6 +101,8 @@ class Charts:
         self._lines({title: curves.roc(*ranked[title]) for title in ranked}, "lower right")
         subject = self._subject_of(label)
         caption = f"ROC curves {subject}. Nearer the top left is better; the diagonal is chance."
+        if label is None and self._target.positive is None:
+            caption += f" Once pooled, knowing which {self._target.nouns} are common also beats it."
         return caption, f"ROC curves. {self._listing(by_model, 'auc')}"
 
     def precision_recall(self, models: list[str] | None = None, label: str | None = None) -> Words:
