@@ -18,7 +18,10 @@ def cells(page, table):
     return page.eval_on_selector_all(f"{table} tbody tr", read)
 
 
-def violations(page):
+def violations(page, colours_only=False):
+    """The themes differ only in their colours, so one of them needs no other rule."""
+    rules = {"runOnly": ["color-contrast", "link-in-text-block"]} if colours_only else {}
+    options = {"preload": False, "resultTypes": ["violations"]} | rules
     page.evaluate((files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8"))
-    found = page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })")
-    return [(one["id"], one["nodes"][0]["html"]) for one in found["violations"]]
+    found = page.evaluate("async (given) => (await axe.run(given)).violations", options)
+    return [(one["id"], one["nodes"][0]["html"]) for one in found]

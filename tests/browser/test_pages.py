@@ -24,10 +24,10 @@ SECTIONS = [
 PAGES = ["index.html", "404.html", *(f"{section}/index.html" for section in SECTIONS)]
 
 
-def test_every_page_fits_a_phone_and_loads_light(visit, root, built_study):
+def test_every_page_fits_a_phone_and_loads_light(visit, either_root, built_study):
     shared = sum(path.stat().st_size for path in (built_study / "site/static").rglob("*.*"))
     for address in PAGES:
-        page = settle(visit(root, address, expect_errors=address == "404.html", **PHONE))
+        page = settle(visit(either_root, address, expect_errors=address == "404.html", **PHONE))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
         assert page.title()
         assert page.get_attribute("meta[name=description]", "content")
@@ -39,7 +39,7 @@ def test_every_page_fits_a_phone_and_loads_light(visit, root, built_study):
 def test_axe_finds_no_violation(visit, built_study, theme, copy):
     for address in PAGES if copy == "site" else ["index.html"]:
         page = settle(visit(built_study / copy, address, color_scheme=theme))
-        assert violations(page) == [], address
+        assert violations(page, colours_only=theme == "dark") == [], address
 
 
 def test_the_404_page_finds_home_from_any_depth(visit, hosted):
@@ -88,8 +88,8 @@ def test_figures_and_claims_show_their_origin_by_keyboard_mouse_and_touch(visit,
     expect(page.locator(":target")).to_contain_text("tfidf_svm.auc")
 
 
-def test_records_are_searched_and_filtered(visit, root):
-    page = visit(root, "decisions/index.html")
+def test_records_are_searched_and_filtered(visit, either_root):
+    page = visit(either_root, "decisions/index.html")
     shown = page.locator(".records li:visible .record-title")
     page.fill("#search", "ZEBRA")
     expect(shown).to_have_text(["Use length"])
@@ -121,9 +121,9 @@ def test_the_explorer_starts_at_the_measured_rates_and_moves(visit, root, built_
     )
 
 
-def test_mistakes_are_filtered_by_model_class_and_slice(visit, root, built_study):
+def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, built_study):
     page, figures = (
-        visit(root, "evaluation/index.html"),
+        visit(either_root, "evaluation/index.html"),
         results_of(built_study / "site")["figures"],
     )
     page.click("#more-mistakes")

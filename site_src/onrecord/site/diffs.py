@@ -199,10 +199,12 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
 
 def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
     rows = [[name, *change_cells(change)] for name, change in diff.classes.items()]
-    noun, nouns = diff.new.target.noun, diff.new.target.nouns
-    caption = f"The {nouns} whose recall is shown to have moved, allowing for how many there are."
-    table = DisplayTable(caption, [noun.capitalize(), old, new, "Change"], rows)
-    return Section(nouns.capitalize(), [], table) if rows else None
+    target, metric = diff.new.target, diff.new.target.metrics[diff.class_metric].title
+    caption = (
+        f"The {target.nouns} whose {metric} is shown to move, allowing for their number."
+    )
+    table = DisplayTable(caption, [target.noun.title(), old, new, "Change"], rows)
+    return Section(target.nouns.title(), [], table) if rows else None
 
 
 def models_section(diff: "Diff", old: str, new: str) -> Section | None:
