@@ -87,7 +87,10 @@ def test_the_detector_gives_the_labels_and_probabilities_of_python(visit, tagged
 
 def test_the_labels_are_listed_worst_first_and_can_be_sorted(visit, tagged, answers):
     labels, has, given = answers
-    page, table = visit(tagged / "site", "evaluation/index.html#classes"), "[data-sort=sort-classes]"
+    page, table = (
+        visit(tagged / "site", "evaluation/index.html#classes"),
+        "[data-sort=sort-classes]",
+    )
     scores = dict(zip(labels, f1_score(has, given, average=None), strict=True))
     shown = {row[0]: float(row[3].split()[0]) for row in cells(page, table)}
     assert shown == pytest.approx(scores, abs=0.00051)
@@ -118,7 +121,10 @@ def test_pairs_of_labels_are_counted(tagged, answers, evaluator):
 
 def test_mistakes_are_browsed_by_label(visit, tagged, answers):
     labels, has, given = answers
-    page, place = visit(tagged / "site-local", "evaluation/index.html#errors"), labels.index("tag a")
+    page, place = (
+        visit(tagged / "site-local", "evaluation/index.html#errors"),
+        labels.index("tag a"),
+    )
     missed, wrong = (has & ~given)[:, place].sum(), (given & ~has)[:, place].sum()
     counts = {row[0]: row[1:3] for row in cells(page, "[data-sort=sort-mistakes]")}
     assert counts["tag a"] == [str(missed), str(wrong)]

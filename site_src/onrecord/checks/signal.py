@@ -7,7 +7,6 @@ from onrecord.evaluation.evidence import NEEDS_LABELS, Evidence
 from onrecord.results import Finding
 from onrecord.stats.curves import reliability
 from onrecord.stats.labelling import label_counts, names_of
-from onrecord.stats.metrics import METRICS
 from onrecord.stats.scoring import difference
 from onrecord.wording import counted, joined, percent, quoted
 
@@ -24,13 +23,13 @@ def no_signal(evidence: Evidence) -> Finding:
     section = f"[models.{results.subject}]"
     # Far below chance is a signal read the wrong way round, and no sign of a weak model.
     if results.runs_backwards(results.subject, "auc"):
-        remedy = "Check which class each score is for."
+        remedy = f"Check which {results.target.noun} each score is for."
         if is_file and results.target.positive is not None:
             remedy += f" Declare it as `score_for` under {section}, or mend the column's name."
         facts = f"The model's scores run backwards: its AUC is {auc}, where guessing gives 0.5."
         return Finding("fail", facts, remedy)
     if results.runs_backwards(results.subject, "mcc"):
-        remedy = "Check whether its classes are swapped."
+        remedy = f"Check whether its {results.target.nouns} are swapped."
         if is_file:
             remedy += f" If so, map them with `labels` under {section}."
         facts = f"The model's labels run backwards: their MCC is {mcc}, where guessing gives 0."
@@ -65,9 +64,10 @@ def below_majority(evidence: Evidence) -> Finding:
     assert gap.low is not None and gap.high is not None
     label = joined(map(quoted, names_of(constant.predicted[0], results.target.classes)))
     rightly = "wholly rightly" if results.target.is_multilabel else "rightly"
+    by_constant = percent(results.figures["majority.accuracy"].value)
     facts = (
         f"It labels {percent(evidence.figure('accuracy').value)} of test texts {rightly}; always "
-        f"answering {label or 'with no label'} gets {percent(results.figures['majority.accuracy'].value)}."
+        f"answering {label or 'with no label'} gets {by_constant}."
     )
     accuracy = results.target.metrics["accuracy"].title
     remedy = f"Do not quote {accuracy} alone: judge by macro-F1 or MCC, and revisit the threshold."
@@ -120,12 +120,13 @@ def small_test_set(evidence: Evidence) -> Finding:
     sizes = label_counts(evidence.subject.truth, len(results.target.classes))
     rarest = quoted(results.target.classes[sizes.argmin()])
     facts = (
-        f"On {counted(len(evidence.subject.truth), 'test row')}, {METRICS[metric].title} is {headline}; "
+        f"On {counted(len(evidence.subject.truth), 'test row')}, "
+        f"{results.target.metrics[metric].title} is {headline}; "
         f"the rarest {results.target.noun}, {rarest}, has {counted(int(sizes.min()), 'row')}."
     )
     if metric != results.metric:
         reason = evidence.figure(results.metric).method
-        facts += f" Its {METRICS[results.metric].title} is undefined: {reason}."
+        facts += f" Its {results.target.metrics[results.metric].title} is undefined: {reason}."
     remedy = "Label more texts: four times the test groups roughly halves an interval."
     width = 1.0 if headline.low is None or headline.high is None else headline.high - headline.low
     width /= 2 if metric == "mcc" else 1  # MCC runs from -1 to 1

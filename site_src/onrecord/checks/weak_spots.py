@@ -91,7 +91,8 @@ def weak_slice(evidence: Evidence) -> Finding:
     return Finding(
         "fail" if inside - outside >= TELLING_EXCESS and inside >= 2 * outside else "note",
         f"It mislabels {percent(inside)} of the {rows.sum():,} test {public}, against "
-        f"{percent(outside)} elsewhere at the same mix of labels. That allows for searching {search}.",
+        f"{percent(outside)} elsewhere at the same mix of labels. That allows for searching "
+        f"{search}.",
         "Report that slice on its own, and train on more texts like it or keep the model away "
         "from them.",
         private,
@@ -135,8 +136,8 @@ def domain_shift(evidence: Evidence) -> Finding:
     if not (moves := list(moves_between_domains(evidence.results))):
         return Finding(
             "not-applicable",
-            "This needs two domains whose rows differ in their labels, and a simple model that is shown "
-            "to beat chance in one of them.",
+            "This needs two domains whose rows differ in their labels, and a simple model that is "
+            "shown to beat chance in one of them.",
         )
     notable = [move for move in moves if move.loss >= NOTABLE_LOSS]
     shown = [one for one in notable if one.drop.p is not None and one.drop.p * len(moves) < 0.05]

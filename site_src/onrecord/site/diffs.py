@@ -200,9 +200,7 @@ def subject_section(diff: "Diff", old: str, new: str) -> Section:
 def classes_section(diff: "Diff", old: str, new: str) -> Section | None:
     rows = [[name, *change_cells(change)] for name, change in diff.classes.items()]
     target, metric = diff.new.target, diff.new.target.metrics[diff.class_metric].title
-    caption = (
-        f"The {target.nouns} whose {metric} is shown to move, allowing for their number."
-    )
+    caption = f"The {target.nouns} whose {metric} is shown to move, allowing for their number."
     table = DisplayTable(caption, [target.noun.title(), old, new, "Change"], rows)
     return Section(target.nouns.title(), [], table) if rows else None
 
