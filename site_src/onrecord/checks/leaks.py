@@ -8,7 +8,7 @@ import numpy as np
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
 from onrecord.evaluation.probe import untuned_labels
 from onrecord.results import Finding
-from onrecord.stats.metrics import METRICS, point
+from onrecord.stats.metrics import point
 from onrecord.stats.scoring import difference, estimate
 from onrecord.stats.values import Output
 from onrecord.wording import counted, decimals, joined, percent, quoted
@@ -61,7 +61,7 @@ def train_test_overlap(evidence: Evidence) -> Finding:
     metric = results.subject_metric
     clean = results.figures.get(f"{results.subject}.without_duplicates.{metric}")
     if clean and clean.value is not None:
-        title, whole = METRICS[metric].title, evidence.figure(metric)
+        title, whole = results.target.metrics[metric].title, evidence.figure(metric)
         facts += f" Without the copies, {title} is {clean} against {whole}."
     remedy = "Retrain the outside model on the rows that `onrecord split` marks as train."
     return Finding("fail" if overlapping.mean() > TELLING_OVERLAP else "note", facts, remedy)

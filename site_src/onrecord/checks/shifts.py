@@ -11,8 +11,9 @@ from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
 from onrecord.results import Finding, Predictions, Status
 from onrecord.splits.time import TEST_SHARE, latest
 from onrecord.stats.labelling import agree
-from onrecord.stats.metrics import METRICS, labels_of
+from onrecord.stats.metrics import labels_of
 from onrecord.stats.shift import Fall, Marked, falls
+from onrecord.target import Target
 from onrecord.wording import decimals, joined, percent, quoted
 
 LEVEL = 0.025  # one-sided, shared among all the falls that a check looks at
@@ -22,6 +23,7 @@ GROSS_FALL = 0.15  # rows that cannot rule out even this much have no power
 
 class Comparison(NamedTuple):
     fall: Fall
+    target: Target
     model: str
     before: str  # the rows, in words
     after: str
@@ -29,9 +31,10 @@ class Comparison(NamedTuple):
 
     def __str__(self) -> str:
         fall = self.fall
+        title = self.target.metrics[fall.metric].title
         mix = ", at the same mix of labels" if fall.metric == "accuracy" else ""
         return (
-            f"{self.model} has {METRICS[fall.metric].title} {decimals(fall.before)} on "
+            f"{self.model} has {title} {decimals(fall.before)} on "
             f"{self.before} and {decimals(fall.after)} on {self.after}{mix}."
         )
 
@@ -60,7 +63,9 @@ def over_time(evidence: Evidence) -> Iterator[Comparison]:
         model = "A simple model trained on earlier rows"
         later = f"the latest {percent(forward.later_share)}"
         for fall in falls_between(evidence.dataset, forward.earlier, forward.later):
-            yield Comparison(fall, model, "others of that time", later, forward.column)
+            yield Comparison(
+                fall, evidence.dataset.target, model, "others of that time", later, forward.column
+            )
     # A model from elsewhere cannot be trained again on the past, but its own answers have dates.
     results, subject = evidence.results, evidence.subject
     if results.models[results.subject].fitted_here or subject.output.predicted is None:
@@ -70,7 +75,14 @@ def over_time(evidence: Evidence) -> Iterator[Comparison]:
         is_later = latest(dates, TEST_SHARE)
         earlier = subject[~is_later & ~np.isnat(dates)]
         for fall in falls_between(evidence.dataset, earlier, subject[is_later]):
-            yield Comparison(fall, "The model", "earlier test rows", "the latest", column)
+            yield Comparison(
+                fall,
+                evidence.dataset.target,
+                "The model",
+                "earlier test rows",
+                "the latest",
+                column,
+            )
 
 
 def time_shift(evidence: Evidence) -> Finding:
@@ -121,7 +133,9 @@ def supplied_test_shift(evidence: Evidence) -> Finding:
         model, validation = "A simple model", evidence.probe_on_training_rows
         test = results.predictions["probe"]
     comparisons = [
-        Comparison(fall, model, "validation rows", "the supplied test rows")
+        Comparison(
+            fall, evidence.dataset.target, model, "validation rows", "the supplied test rows"
+        )
         for fall in falls_between(evidence.dataset, validation, test)
     ]
     if not comparisons:

@@ -65,7 +65,7 @@ def add_model(evidence: Evidence, evaluated: Evaluated) -> None:
     dataset, results = evidence.dataset, evidence.results
     experiments = evidence.settings.experiments
     card, name, figures = evaluated.card, evaluated.card.name, results.figures
-    figures.update(model_figures.model_figures(evaluated))
+    figures.update(model_figures.model_figures(evaluated, dataset.target.classes))
     figures.update(usage_figures(evaluated))
     if evaluated.deferred is not None:
         figures[f"{name}.deferred"] = model_figures.deferred_figure(
