@@ -22,11 +22,18 @@ BALANCING = {
     "smote": " Rare classes are filled out by SMOTE, after the split.",
     "none": "",
 }
+MULTILABEL_BALANCING = {
+    "weights": " The texts with a label and those without it are weighted to balance.",
+    "oversample": " For each label, the rarer side is oversampled, after the split.",
+    "smote": " For each label, the rarer side is filled out by SMOTE, after the split.",
+    "none": "",
+}
 
 
 def card_of(name: str, spec: ModelSpec, trained: Trained, setup: Setup) -> ModelCard:
     fits = [pipeline.fit for pipeline in trained.model.pipelines.values()]
-    title, about = spec.title, spec.about + BALANCING[spec.balance]
+    balancing = MULTILABEL_BALANCING if setup.dataset.target.is_multilabel else BALANCING
+    title, about = spec.title, spec.about + balancing[spec.balance]
     if spec.per_domain:
         about += " One is fitted for each domain."
     if all(one.is_guess and one.encoder.lacks_terms for one in fits):
