@@ -30,7 +30,7 @@ class Page(HTMLParser):
 @pytest.mark.parametrize("copy", ["site", "site-local"])
 def test_every_link_is_relative_and_leads_somewhere(built_study, copy):
     pages = {path.resolve(): Page(path) for path in (built_study / copy).rglob("*.html")}
-    assert len(pages) == 10
+    assert len(pages) == 11
     for path, page in pages.items():
         assert len(page.ids) == len(set(page.ids)), path
         for target in set(page.targets) - {"data:,"}:

@@ -42,7 +42,8 @@ def metric_figures(results: Results, name: str) -> NamedFigures:
 
 def cell_counts(results: Results, name: str) -> NamedFigures:
     predictions, positive = results.predictions[name], results.target.positive
-    is_positive, flagged = predictions.truth == positive, predictions.output.predicted == positive
+    is_positive = predictions.truth == positive
+    flagged = np.asarray(predictions.output.predicted == positive)
     cells = {
         "true_positives": is_positive & flagged,
         "false_negatives": is_positive & ~flagged,
