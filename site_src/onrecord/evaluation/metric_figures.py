@@ -42,8 +42,9 @@ def metric_figures(results: Results, name: str) -> NamedFigures:
 
 def cell_counts(results: Results, name: str) -> NamedFigures:
     predictions, positive = results.predictions[name], results.target.positive
-    is_positive = predictions.truth == positive
-    flagged = np.asarray(predictions.output.predicted == positive)
+    predicted = predictions.output.predicted
+    given = np.full(len(predictions.keys), NO_ANSWER) if predicted is None else predicted
+    is_positive, flagged = predictions.truth == positive, given == positive
     cells = {
         "true_positives": is_positive & flagged,
         "false_negatives": is_positive & ~flagged,
