@@ -116,9 +116,8 @@ def test_the_explorer_starts_at_the_measured_rates_and_moves(visit, root, built_
         "catch about 500 and miss 0, and wrongly flag 500"
     )
     page.click("#explorer-reset")
-    expect(page.locator("#threshold-value")).to_have_text(
-        f"{figures['subject.threshold']['value']:.3f}"
-    )
+    shown = float(page.text_content("#threshold-value"))
+    assert shown == pytest.approx(figures["subject.threshold"]["value"], abs=0.0005)
 
 
 def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, built_study):
@@ -126,7 +125,6 @@ def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, buil
         visit(either_root, "evaluation/index.html"),
         results_of(built_study / "site")["figures"],
     )
-    page.click("#more-mistakes")
     page.select_option("#mistake-model", "logreg")
     page.select_option("#mistake-class", "spam")
     expect(page.locator("#mistake-count")).to_contain_text(

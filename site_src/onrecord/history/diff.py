@@ -138,7 +138,7 @@ class Diff:
             overall.remove("micro_f1")  # it would repeat accuracy
         asked: dict[str, int | None] = dict.fromkeys([self.new.metric, *overall])
         if (positive := self.new.target.positive) is not None:
-            asked |= {name: positive for name in usual if name not in overall}
+            asked |= {name: positive for name, metric in usual.items() if metric.per_label}
         found = zip(asked, self.changes(old, self.new.subject, list(asked.items())), strict=True)
         return {name: change for name, change in found if change.difference.low is not None}
 
