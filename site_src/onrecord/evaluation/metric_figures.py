@@ -49,13 +49,13 @@ def cell_counts(results: Results, name: str) -> NamedFigures:
         "true_positives": is_positive & flagged,
         "false_negatives": is_positive & ~flagged,
         "false_positives": ~is_positive & flagged,
-        "true_negatives": ~is_positive & ~flagged & (predictions.output.predicted != NO_ANSWER),
+        "true_negatives": ~is_positive & ~flagged & (given != NO_ANSWER),
     }
     method = "counted in the first run" if predictions.output.other_runs else "counted"
     for cell, rows in cells.items():
         about = f"{predictions.title}: {cell.replace('_', ' ')}"
         figure = Figure("count", about, method, int(np.sum(rows)), n=len(rows))
-        if predictions.output.predicted is None:
+        if predicted is None:
             figure = Figure("count", about, "the model gives no labels", None)
         yield f"{name}.{cell}", figure
 

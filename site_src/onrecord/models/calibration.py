@@ -20,12 +20,12 @@ class Calibration:
     is_multilabel: bool = False  # each label's probability then owes nothing to the others'
 
     @classmethod
-    def none(cls, classes: int, is_multilabel: bool = False) -> "Calibration":
+    def none(cls, classes: int, is_multilabel: bool = False) -> Calibration:
         """For scores that are log-probabilities already or, of several labels, log-odds."""
         return cls(1.0, np.zeros(classes), is_multilabel)
 
     @classmethod
-    def fit(cls, scores: Floats, truth: Ints) -> "Calibration":
+    def fit(cls, scores: Floats, truth: Ints) -> Calibration:
         """Platt's method when there are two classes, with his softened targets."""
         if is_multilabel(truth):
             return cls.fit_labels(scores, truth)
@@ -56,7 +56,7 @@ class Calibration:
         return cls(float(found[0]) / spread, found[1:])
 
     @classmethod
-    def fit_labels(cls, scores: Floats, truth: Ints) -> "Calibration":
+    def fit_labels(cls, scores: Floats, truth: Ints) -> Calibration:
         """Platt's method for each label. They share the slope, which a rare one could not show."""
         rows, counts = len(truth), label_counts(truth)
         targets = np.where(truth == 1, (counts + 1) / (counts + 2), 1 / (rows - counts + 2))

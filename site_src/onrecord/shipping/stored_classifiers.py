@@ -132,7 +132,7 @@ class StoredSequenceCnn(Stored):
     epochs: int
 
     @classmethod
-    def of(cls, network: "Network", architecture: "Kim") -> Self:
+    def of(cls, network: Network, architecture: Kim) -> Self:
         weights = network.weights
         return cls(
             pooling=architecture.pooling,
@@ -142,7 +142,7 @@ class StoredSequenceCnn(Stored):
             epochs=network.epochs,
         )
 
-    def restored(self) -> "Network":
+    def restored(self) -> Network:
         neural.check_installed("cnn")
         from onrecord.models.neural.kim import Kim
         from onrecord.models.neural.loop import Network
@@ -166,7 +166,7 @@ class StoredFoldedCnn(Stored):
     epochs: int
 
     @classmethod
-    def of(cls, network: "Network", architecture: "Folded") -> Self:
+    def of(cls, network: Network, architecture: Folded) -> Self:
         weights = network.weights
         return cls(
             side=architecture.side,
@@ -176,7 +176,7 @@ class StoredFoldedCnn(Stored):
             epochs=network.epochs,
         )
 
-    def restored(self) -> "Network":
+    def restored(self) -> Network:
         neural.check_installed("folded_cnn")
         from onrecord.models.neural.folded import Folded
         from onrecord.models.neural.loop import Network

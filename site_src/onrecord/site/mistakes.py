@@ -29,7 +29,7 @@ class Fault(NamedTuple):
     scopes: tuple[str, ...]
 
     @classmethod
-    def of(cls, example: Example) -> "Fault":
+    def of(cls, example: Example) -> Fault:
         given = example.given or ()
         missed = tuple(label for label in example.labels if label not in given)
         wrong = tuple(label for label in given if label not in example.labels)
