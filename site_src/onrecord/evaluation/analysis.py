@@ -16,7 +16,6 @@ from onrecord.evaluation.telling_tokens import telling_tokens
 from onrecord.evaluation.usage import usage_figures
 from onrecord.evaluation.weakest import weakest_figures
 from onrecord.results import Figure, FigureKey, Results
-from onrecord.stats.metrics import METRICS
 
 
 def analyse(evidence: Evidence, models: dict[str, Evaluated], setup: Setup) -> Results:
@@ -39,7 +38,8 @@ def analyse(evidence: Evidence, models: dict[str, Evaluated], setup: Setup) -> R
                 add_confident(results, evaluated, setup, target)
     if diagnostics:
         for name, score in validation_scores(models, dataset, results.metric).items():
-            about = f"{models[name].card.title}: {METRICS[results.metric].title} on validation rows"
+            metric = results.target.metrics[results.metric]
+            about = f"{models[name].card.title}: {metric.title} on validation rows"
             figure = Figure.of(score, about)._replace(kind="setting")
             figures[f"{name}.validation.{results.metric}"] = figure
         for name, rows in diagnostics.training_rows.items():
