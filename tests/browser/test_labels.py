@@ -82,7 +82,9 @@ def test_the_detector_gives_the_labels_and_probabilities_of_python(visit, tagged
     shown = float(row.locator("td").nth(2).inner_text().rstrip("%"))
     assert shown == pytest.approx(100 * threshold["value"], abs=0.5)
     chance, score = float(row.get_attribute("data-probability")), cells(page, ".sum")[-1][1]
-    assert float(score) == pytest.approx(np.log(chance / (1 - chance)), abs=0.006)
+    (pipeline,) = evaluator.evaluated("tfidf_svm").model.pipelines.values()
+    log_odds = np.interp(float(score), *pipeline.calibration.link)
+    assert log_odds == pytest.approx(np.log(chance / (1 - chance)), abs=0.02)
 
 
 def test_the_labels_are_listed_worst_first_and_can_be_sorted(visit, tagged, answers):

@@ -12,6 +12,7 @@ from sklearn.metrics import f1_score
 import onrecord
 from corpora import evaluation, tagged_rows
 from onrecord.errors import InputError
+from onrecord.models.calibration import Calibration
 
 ROWS = tagged_rows(700)
 
@@ -67,8 +68,7 @@ def test_on_shuffled_labels_nothing_is_found():
 def test_the_checks_pass_a_sound_study_and_find_a_leaked_tag():
     leaky = [row | {"text": row["text"] + " zzbills" * ("bills" in row["label"])} for row in ROWS]
     sound, leaked = (evaluation(records).results() for records in (ROWS, leaky))
-    failed = {name for name, found in sound.checks.items() if found.status == "fail"}
-    assert failed <= {"miscalibrated"}  # these generated texts do not follow a logistic curve
+    assert [name for name, found in sound.checks.items() if found.status == "fail"] == []
     assert "“zzbills” marks “bills”" in leaked.checks["giveaway-tokens"].message
     assert leaked.checks["giveaway-tokens"].status == "fail"
     given = sound.predictions["tfidf_svm"]
@@ -83,7 +83,17 @@ def test_wrong_labels_are_disputed_far_more_than_right_ones():
     spoilt = [row | {"label": other["label"]} for row, other in pairwise(ROWS[:101])]
     issues = evaluation(spoilt + ROWS[100:]).results().label_issues
     wrong = {row["id"] for row, old in zip(spoilt, ROWS, strict=False) if row != old}
-    assert sum(issue.id in wrong for issue in issues) > max(5, len(issues) / 2)
+    caught = sum(issue.id in wrong for issue in issues)
+    assert caught / len(wrong) > 3 * (len(issues) - caught) / (len(ROWS) - len(wrong)) > 0
+
+
+def test_scores_in_step_with_the_probability_are_calibrated_at_the_top_too():
+    draws = np.random.default_rng(0)
+    chance = 0.9 * draws.beta(0.15, 2.5, (20_000, 6))
+    truth = (draws.random(chance.shape) < chance).astype(np.int8)
+    found = Calibration.fit(2 * chance - 1, truth).probabilities(2 * chance - 1)
+    assert np.abs(found - chance)[chance > 0.4].mean() < 0.04
+    assert np.all(np.diff(found[np.argsort(chance[:, 0]), 0]) >= 0)
 
 
 def test_a_model_for_one_label_is_refused_by_name():

@@ -8,7 +8,7 @@ from onrecord.results import Finding
 from onrecord.stats.curves import reliability
 from onrecord.stats.labelling import label_counts, names_of
 from onrecord.stats.scoring import difference
-from onrecord.wording import counted, joined, percent, quoted
+from onrecord.wording import counted, decimals, joined, percent, quoted
 
 CALIBRATION_GAP = 0.05  # beyond what chance alone gives a perfect forecaster
 WIDE, TOO_WIDE, FEW_ROWS = 0.1, 0.2, 30
@@ -60,17 +60,19 @@ def below_majority(evidence: Evidence) -> Finding:
     constant = results.predictions["majority"].output
     if predictions.output.predicted is None or constant.predicted is None:
         return NEEDS_LABELS
-    gap = difference("accuracy", results.sample(predictions), predictions.output, constant)
-    assert gap.low is not None and gap.high is not None
+    # Thresholds that find rare labels always cost exact matches, which is no fault.
+    metric = "micro_f1" if results.target.is_multilabel else "accuracy"
+    gap = difference(metric, results.sample(predictions), predictions.output, constant)
+    if gap.low is None or gap.high is None:
+        return Finding("not-applicable", f"The two cannot be compared: {gap.method}.")
     label = joined(map(quoted, names_of(constant.predicted[0], results.target.classes)))
-    theirs = percent(results.figures["majority.accuracy"].value)
-    rightly = "wholly rightly" if results.target.is_multilabel else "rightly"
-    facts = (
-        f"It labels {percent(evidence.figure('accuracy').value)} of test texts {rightly}; always "
-        f"answering {label or 'with no label'} gets {theirs}."
-    )
-    accuracy = results.target.metrics["accuracy"].title
-    remedy = f"Do not quote {accuracy} alone: judge by macro-F1 or MCC, and revisit the threshold."
+    ours, theirs = evidence.figure(metric).value, results.figures[f"majority.{metric}"].value
+    answering = f"always answering {label or 'with no label'}"
+    facts = f"It labels {percent(ours)} of test texts rightly; {answering} gets {percent(theirs)}."
+    if results.target.is_multilabel:
+        facts = f"Its micro-F1 is {decimals(ours)}; {answering} gets {decimals(theirs)}."
+    title = METRICS[metric].title
+    remedy = f"Do not quote {title} alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
         worse = "The model is less accurate than one constant answer."
         return Finding("fail", f"{worse} {facts}", remedy)

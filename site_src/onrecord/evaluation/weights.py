@@ -97,6 +97,7 @@ def describe(task: Task, pipeline: Pipeline, rows: Ints, halves: list[Floats]) -
         "bias": linear.bias.tolist(),
         "slope": calibration.slope,
         "offsets": calibration.offsets.tolist(),
+        "link": None if calibration.link is None else calibration.link.tolist(),
         "threshold": pipeline.rule.threshold if pipeline.rule else None,
         "labelThresholds": pipeline.rule.label_thresholds if pipeline.rule else None,
         "usualKnownShare": known_share(blocks, task.store, rows[:2000]),

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, log_softmax, logit, softmax
 
 from onrecord.arrays import Floats, Ints
+from onrecord.models.link import fit_link
 from onrecord.models.spec import ABSENT
 from onrecord.stats.labelling import is_multilabel, label_counts
 
@@ -18,6 +19,7 @@ class Calibration:
     slope: float
     offsets: Floats
     is_multilabel: bool = False  # each label's probability then owes nothing to the others'
+    link: Floats | None = None  # of several labels, as `fit_link` gives it
 
     @classmethod
     def none(cls, classes: int, is_multilabel: bool = False) -> Calibration:
@@ -78,10 +80,12 @@ class Calibration:
         start = np.r_[1, logit(prior)] / units
         found = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x * units
         slope = float(found[0]) / spread
-        return cls(slope, found[1:] - slope * means, True)
+        link = fit_link(found[0] * centred + found[1:], targets)
+        return cls(slope, found[1:] - slope * means, True, link)
 
     def probabilities(self, scores: Floats) -> Floats:
         if self.is_multilabel:
-            return np.asarray(expit(self.slope * scores + self.offsets))
+            log_odds = self.slope * scores + self.offsets
+            return expit(log_odds if self.link is None else np.interp(log_odds, *self.link))
         logits = np.where(scores > ABSENT, self.slope * scores + self.offsets, -np.inf)
         return np.asarray(softmax(logits, axis=1))

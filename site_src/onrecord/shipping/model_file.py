@@ -18,7 +18,7 @@ from onrecord.models.pretrained.fine_tuned import FineTuned
 from onrecord.shipping import archive
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Abstention, Inputs, Predictor
-from onrecord.shipping.stored import ClassNumber, FloatVector, Stored
+from onrecord.shipping.stored import ClassNumber, FloatTensor, FloatVector, Stored
 from onrecord.shipping.stored_classifiers import StoredClassifier, stored_classifier
 from onrecord.shipping.stored_features import StoredBlock, stored_block
 from onrecord.target import Rule, Target
@@ -35,6 +35,7 @@ class StoredRule(Stored):
 class StoredCalibration(Stored):
     slope: float
     offsets: FloatVector
+    link: FloatTensor | None = None
 
 
 class StoredPipeline(Stored):
@@ -55,7 +56,9 @@ class StoredPipeline(Stored):
             features=[stored_block(block) for block in fit.encoder.blocks],
             classifier=stored_classifier(fit.classifier),
             classes=fit.present.tolist(),
-            calibration=StoredCalibration(slope=calibration.slope, offsets=calibration.offsets),
+            calibration=StoredCalibration(
+                slope=calibration.slope, offsets=calibration.offsets, link=calibration.link
+            ),
             rule=StoredRule(**asdict(rule)) if rule else None,
         )
 
@@ -72,9 +75,7 @@ class StoredPipeline(Stored):
             seconds=0.0,
             is_multilabel=target.is_multilabel,
         )
-        calibration = Calibration(
-            self.calibration.slope, self.calibration.offsets, target.is_multilabel
-        )
+        calibration = Calibration(**dict(self.calibration), is_multilabel=target.is_multilabel)
         rule = Rule(**dict(self.rule)) if self.rule else None
         return Pipeline(fit, {}, calibration, rule)
 

@@ -93,6 +93,18 @@
     return odds.map((one) => one / total);
   }
 
+  /** One of several labels. `link` corrects its log-odds, by straight lines between knots. */
+  function logistic(logit, link) {
+    if (link) {
+      const [knots, values] = link;
+      const within = Math.min(Math.max(logit, knots[0]), knots.at(-1));
+      const end = Math.max(knots.findIndex((knot) => knot >= within), 1);
+      const share = (within - knots[end - 1]) / (knots[end] - knots[end - 1]);
+      logit = values[end - 1] + share * (values[end] - values[end - 1]);
+    }
+    return 1 / (1 + Math.exp(-logit));
+  }
+
   /** `texts` holds the tokens of each text column. Classes come back most probable first. */
   onrecord.classify = (pipeline, texts) => {
     const features = pipeline.blocks.flatMap((block) => {
@@ -103,7 +115,7 @@
     const logits = pipeline.present.map((label) =>
       features.reduce((total, f) => total + f.value * pipeline.weight(label, f.place), pipeline.start(label)),
     );
-    const chances = onrecord.study.isMultilabel ? logits.map((logit) => 1 / (1 + Math.exp(-logit))) : softmax(logits);
+    const chances = onrecord.study.isMultilabel ? logits.map((logit) => logistic(logit, pipeline.link)) : softmax(logits);
     const classes = pipeline.present.map((label, place) => ({ label, probability: chances[place] }));
     return { features, classes: classes.sort((a, b) => b.probability - a.probability) };
   };
