@@ -71,7 +71,7 @@ def below_majority(evidence: Evidence) -> Finding:
     facts = f"It labels {percent(ours)} of test texts rightly; {answering} gets {percent(theirs)}."
     if results.target.is_multilabel:
         facts = f"Its micro-F1 is {decimals(ours)}; {answering} gets {decimals(theirs)}."
-    title = METRICS[metric].title
+    title = results.target.metrics[metric].title
     remedy = f"Do not quote {title} alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
         worse = "The model is less accurate than one constant answer."
