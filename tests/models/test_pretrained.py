@@ -329,3 +329,22 @@ def test_an_encoder_that_cannot_be_had(options, status, complaint, tmp_path, mon
         with pytest.raises(InputError, match=complaint):
             evaluation(sentences(30), tmp_path, models={"embedding": options}).results()
         server.shutdown()
+
+
+def test_each_preset_learns_several_labels_and_ships_them(shallow, tmp_path):
+    single = sentences(120)
+    pairs = zip(single, single[7:] + single[:7], strict=True)
+    frame = pl.DataFrame(
+        {"text": f"{a['text']} {b['text']}", "labels": sorted({a["label"], b["label"]})}
+        for a, b in pairs
+    )
+    encoder = {"encoder": str(shallow)}
+    models = {"embedding": encoder, "hybrid": encoder, "transformer": encoder | {"epochs": 1}}
+    report = onrecord.report(frame, models=models, holdout=True, out=tmp_path / "site")
+    for name in models:
+        assert report[f"{name}.auc"].value > 0.75, name
+    model, texts = report.model("hybrid"), frame["text"].head(5).to_list()
+    model.save(tmp_path / "model")
+    assert (
+        onrecord.load(tmp_path / "model").predict(texts).tolist() == model.predict(texts).tolist()
+    )
