@@ -7,7 +7,9 @@ from html import escape
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from onrecord import pipeline
 from onrecord.records.language import Language
@@ -19,9 +21,8 @@ from onrecord.site.summary import Summary
 from onrecord.site.tables import Tables
 from onrecord.study.reports import report_study
 from onrecord.study.study import Study
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from onrecord.data.reading.table import from_frame
+lazy from onrecord.shipping.classifier import unwrapped
 
 Place = str | PathLike[str]
 
@@ -48,8 +49,6 @@ class Report:
         A built-in model is like one from `onrecord.load`. Your own estimator comes as itself,
         unless it needs our features, domains or names for its labels.
         """
-        from onrecord.shipping.classifier import unwrapped
-
         return unwrapped(self._evaluation.classifier(name))
 
     def __getitem__(self, expression: str) -> Figure:
@@ -59,8 +58,6 @@ class Report:
 
     def summary(self) -> pl.DataFrame:
         """One row for each model and headline metric, with its interval."""
-        import polars as pl
-
         cells = [
             c for row in Tables(self._figures).models().rows for c in row if isinstance(c, Cited)
         ]
@@ -145,8 +142,6 @@ def report(
 def as_file(predictions: Any, path: Path) -> Place:
     if isinstance(predictions, str | PathLike):
         return predictions
-    from onrecord.data.reading.table import from_frame
-
     table = from_frame(predictions, "A frame of predictions")
     table.frame.select(*map(table.printed, table.columns)).write_parquet(path)
     return path

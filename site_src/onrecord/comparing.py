@@ -11,6 +11,8 @@ from onrecord.results import RESCORED, Figure, FigureKey, Predictions, Results, 
 from onrecord.stats.labelling import has_label
 from onrecord.stats.metrics import point
 from onrecord.stats.values import Estimate
+lazy from onrecord.stats.scoring import Scorer
+lazy from onrecord.stats.verdicts import holm, unpaired
 
 Verdicts = dict[tuple[str, str], Verdict]  # by the names of two models
 
@@ -54,8 +56,6 @@ def overlapping(remedy: str = "") -> InputError:
 
 
 def unpaired_verdict(a: Figure, b: Figure) -> Verdict:
-    from onrecord.stats.verdicts import unpaired
-
     difference = unpaired(*(Estimate(f.value, f.low, f.high, f.n or 0, f.method) for f in (a, b)))
     return Verdict(difference, difference.p, 1)
 
@@ -115,9 +115,6 @@ class Comparer:
 
         Pairs that hold a baseline are corrected apart, so that they cost a real comparison nothing.
         """
-        from onrecord.stats.scoring import Scorer
-        from onrecord.stats.verdicts import holm
-
         reference = self.predictions(like)
         paired = {
             name: same

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from onrecord.arrays import Ints
 from onrecord.history.snapshots import Snapshot, Snapshots
@@ -21,9 +20,11 @@ from onrecord.stats.values import Output
 from onrecord.study.fingerprint import dataset_key, results_key
 from onrecord.study.study import RECORDS_FOLDER, Study
 
-if TYPE_CHECKING:
-    from onrecord.shipping.classifier import TextClassifier
-    from onrecord.shipping.predictor import Predictor
+# Slow to import, and a prose edit never needs them.
+lazy from onrecord.evaluator import Evaluator
+lazy from onrecord.fitted import classifier_of, predictors_of, snapshot_output
+lazy from onrecord.shipping.classifier import TextClassifier
+lazy from onrecord.shipping.predictor import Predictor
 
 Say = Callable[[str], None]
 
@@ -43,8 +44,6 @@ class Evaluation:
         return [n for n in self.study.settings.checks.require if checks[n].status == "fail"]
 
     def classifier(self, name: str | None) -> TextClassifier:
-        from onrecord.fitted import classifier_of
-
         figures = self.figures
         return classifier_of(self.study, figures.results, figures.key, self.predictors, name)
 
@@ -108,10 +107,6 @@ def evaluate(study: Study, say: Say) -> Evaluation:
     predictors: dict[str, Predictor] = {}
 
     def train() -> Results:
-        # Slow to import; a prose edit never needs them.
-        from onrecord.evaluator import Evaluator
-        from onrecord.fitted import predictors_of
-
         evaluator = Evaluator(study, cache, dataset, say)
         results = evaluator.results()
         predictors.update(predictors_of(evaluator))
@@ -129,8 +124,6 @@ def evaluate(study: Study, say: Say) -> Evaluation:
     settled = replace(study, folder=study.folder.absolute(), frames=None)
 
     def run_model(snapshot: Snapshot, rows: Ints) -> Output:
-        from onrecord.fitted import snapshot_output
-
         return snapshot_output(settled, key, snapshot, rows)
 
     snapshots = Snapshots.of(settled, cache)

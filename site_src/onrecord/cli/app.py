@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs, so that `--help` is instant."""
+"""The command line. Its imports are lazy, so that `--help` is instant."""
 
 import inspect
 import sys
@@ -6,13 +6,26 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-if TYPE_CHECKING:
-    from onrecord.study.study import Study
+lazy from onrecord.cli import predict as steps
+lazy from onrecord.cli.accept import accept as run_accept
+lazy from onrecord.cli.diff import diff as run_diff
+lazy from onrecord.cli.export import described
+lazy from onrecord.cli.export import export as run_export
+lazy from onrecord.cli.freeze import freeze_split
+lazy from onrecord.cli.init import init as run_init
+lazy from onrecord.cli.new import new_record
+lazy from onrecord.cli.serve import serve as run_serve
+lazy from onrecord.cli.snapshot import snapshot as run_snapshot
+lazy from onrecord.cli.terminal import Progress, announce, exit_if_unmet, plain_errors, tell
+lazy from onrecord.errors import InputError
+lazy from onrecord.pipeline import build as run_build
+lazy from onrecord.study.reports import report_study
+lazy from onrecord.study.study import Study
 
 app = typer.Typer(
     help="Turn labelled text into a static site that says how good a classifier really is.",
@@ -102,9 +115,6 @@ class DataOptions:
     sheet: Sheet = None
 
     def study(self) -> Study:
-        from onrecord.errors import InputError
-        from onrecord.study.reports import report_study
-
         options = {field.name: getattr(self, field.name) for field in fields(self)}
         options["slices"] = options.pop("slice")
         options["models"] = [
@@ -126,8 +136,6 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def run(**given: Any) -> None:
-        from onrecord.cli.terminal import plain_errors
-
         first = [DataOptions(**{name: given.pop(name) for name in shared})] if shared else []
         with plain_errors():
             function(*first, **given)
@@ -140,10 +148,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def build_and_announce(study: Study, out: Path) -> None:
-    from onrecord.cli import terminal
-    from onrecord.pipeline import build
-
-    terminal.announce(build(study, out, terminal.Progress()))
+    announce(run_build(study, out, Progress()))
 
 
 @command
@@ -161,10 +166,7 @@ def init(
     dir: Annotated[Path, Option(metavar="STUDY", help="Where the study goes.")] = Path(),
 ) -> None:
     """Start a study: settings, a first record, .gitignore and a workflow."""
-    from onrecord.cli.init import init
-    from onrecord.cli.terminal import Progress, tell
-
-    tell("\n".join(init(options.study(), dir, Progress())))
+    tell("\n".join(run_init(options.study(), dir, Progress())))
 
 
 @command
@@ -173,8 +175,6 @@ def build(
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: STUDY/site.")] = None,
 ) -> None:
     """Build a study's site."""
-    from onrecord.study.study import Study
-
     build_and_announce(Study.open(study), out or study / "site")
 
 
@@ -183,9 +183,7 @@ def serve(
     study: StudyFolder = Path(), port: Annotated[int, Option(min=0, max=65535)] = 8000
 ) -> None:
     """Preview a study on this machine, rebuilding at every save."""
-    from onrecord.cli.serve import serve
-
-    serve(study, port)
+    run_serve(study, port)
 
 
 @command
@@ -197,10 +195,6 @@ def new(
     study: StudyOption = Path(),
 ) -> None:
     """Start the next decision record."""
-    from onrecord.cli.new import new_record
-    from onrecord.cli.terminal import tell
-    from onrecord.study.study import Study
-
     tell(f"Wrote {new_record(Study.open(study), title, supersedes or [])}")
 
 
@@ -210,11 +204,7 @@ def accept(
     study: StudyOption = Path(),
 ) -> None:
     """Accept a record, and pin it to a snapshot of today's results."""
-    from onrecord.cli.accept import accept
-    from onrecord.cli.terminal import Progress, tell
-    from onrecord.study.study import Study
-
-    tell("\n".join(accept(Study.open(study), record, Progress())))
+    tell("\n".join(run_accept(Study.open(study), record, Progress())))
 
 
 @command
@@ -222,11 +212,7 @@ def snapshot(
     name: Annotated[str, Argument(metavar="NAME", help="Such as v1.")], study: StudyOption = Path()
 ) -> None:
     """Keep today's results in snapshots/NAME/, to be committed."""
-    from onrecord.cli.snapshot import snapshot
-    from onrecord.cli.terminal import Progress, tell
-    from onrecord.study.study import Study
-
-    tell("\n".join(snapshot(Study.open(study), name, Progress())))
+    tell("\n".join(run_snapshot(Study.open(study), name, Progress())))
 
 
 @command
@@ -244,12 +230,8 @@ def diff(
     ] = None,
 ) -> None:
     """Say what changed since a snapshot: data, settings, figures, checks and rows."""
-    from onrecord.cli.diff import diff
-    from onrecord.cli.terminal import Progress
-    from onrecord.study.study import Study
-
     opened = Study.open(study, may_call=False)
-    if diff(opened, (old, new), since, fail_if_worse, markdown, Progress()):
+    if run_diff(opened, (old, new), since, fail_if_worse, markdown, Progress()):
         sys.exit(1)
 
 
@@ -259,10 +241,6 @@ def split(
     folds: Annotated[bool, Option("--folds", help="Freeze folds, not one test set.")] = False,
 ) -> None:
     """Freeze the split in split.csv, so that others can train on it."""
-    from onrecord.cli.freeze import freeze_split
-    from onrecord.cli.terminal import Progress, tell
-    from onrecord.study.study import Study
-
     tell("\n".join(freeze_split(Study.open(study), folds, Progress())))
 
 
@@ -297,10 +275,6 @@ def predict(
     sheet: Sheet = None,
 ) -> None:
     """Label new rows. Writes CSV to stdout: id, label, probability."""
-    from onrecord.cli import predict as steps
-    from onrecord.cli.terminal import Progress, tell
-    from onrecord.errors import InputError
-
     if not data.exists():  # before any training
         raise InputError(f"{data} does not exist.")
     predictor = steps.find_predictor(model, study, Progress())
@@ -335,11 +309,7 @@ def export(
     ] = False,
 ) -> None:
     """Write a model to one file, which works without the study or its data."""
-    from onrecord.cli.export import described, export
-    from onrecord.cli.terminal import Progress, exit_if_unmet, tell
-    from onrecord.study.study import Study
-
-    evaluation, card = export(Study.open(study), model, out, include_training_rows, Progress())
+    evaluation, card = run_export(Study.open(study), model, out, include_training_rows, Progress())
     tell("\n".join(described(card, out)))
     exit_if_unmet(evaluation.unmet)
 

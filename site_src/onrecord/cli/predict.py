@@ -30,15 +30,14 @@ from onrecord.study.settings import NO_SEPARATOR, DataSettings
 from onrecord.study.study import Study, parse_section
 from onrecord.target import Target
 from onrecord.wording import counted, quoted
+lazy from onrecord.evaluator import Evaluator
+lazy from onrecord.fitted import predictor_of
 
 
 def find_predictor(model: str | None, study: Path, say: Callable[[str], None]) -> Predictor:
     """An identifier names a model of the study. Anything else is the path of a model file."""
     if model and not model.isidentifier():
         return model_file.read(Path(model))[0]
-    from onrecord.evaluator import Evaluator
-    from onrecord.fitted import predictor_of
-
     try:
         return predictor_of(Evaluator.of(Study.open(study), say), model or None)
     except InputError as error:

@@ -6,17 +6,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
 from onrecord.errors import OnrecordError
 from onrecord.wording import counted, joined, quoted
-
-if TYPE_CHECKING:
-    from onrecord.pipeline import Build
-    from onrecord.results import Results
+lazy from onrecord.pipeline import Build
+lazy from onrecord.results import Results
+lazy from onrecord.site.citations import on_today
+lazy from onrecord.site.headline import headline
+lazy from onrecord.site.summary import Summary
 
 COLOURS = {"fail": "bold red", "accepted": "yellow", "note": "yellow"}
 FEW_ROWS, FEW_ROWS_A_CLASS = 5_000, 100
@@ -96,10 +96,6 @@ def shown(path: Path) -> str:
 
 
 def announce(build: Build) -> None:
-    from onrecord.site.citations import on_today
-    from onrecord.site.headline import headline
-    from onrecord.site.summary import Summary
-
     results = build.figures.results
     tell("\n", "\n".join(reading(results)))
     for card in results.models.values():

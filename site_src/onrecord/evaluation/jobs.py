@@ -8,6 +8,7 @@ from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
+lazy from distributed import Client
 
 from onrecord.errors import InputError
 from onrecord.evaluation.setup import Setup
@@ -85,8 +86,6 @@ def pool(cluster: str | None, workers: int) -> Iterator[joblib.Parallel]:
         return
     if not find_spec("distributed"):
         raise InputError('A cluster needs the extra `cluster`: pip install ".[cluster]"')
-    from distributed import Client
-
     try:
         client = Client(cluster, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

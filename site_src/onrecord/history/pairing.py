@@ -19,6 +19,7 @@ from onrecord.stats.labelling import (
     where_rows,
 )
 from onrecord.stats.values import NO_ANSWER, Output
+lazy from onrecord.stats.scoring import difference
 
 
 @dataclass(frozen=True)
@@ -139,8 +140,6 @@ class Pairing:
 
     def compare(self, a: Figure, b: Figure) -> Verdict:
         """A figure of `old` minus one of `new`. They pair only on the same rows and labels."""
-        from onrecord.stats.scoring import difference
-
         if not (a.key and b.key):
             return Comparer(self.new, {}).compare(a, b)
         check_comparable(a, b)

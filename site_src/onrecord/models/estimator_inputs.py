@@ -10,6 +10,7 @@ import polars as pl
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import get_tags
+lazy import pandas  # type: ignore[import-untyped]
 
 from onrecord.data.dataset import Dataset
 from onrecord.data.labels import INTEGER
@@ -56,8 +57,6 @@ class PandasFrame(PolarsFrame):
     title = "a pandas frame"
 
     def __call__(self, inputs: pl.DataFrame) -> Any:
-        import pandas  # type: ignore[import-untyped]
-
         return pandas.DataFrame({c.name: c.to_numpy() for c in super().__call__(inputs)})
 
 

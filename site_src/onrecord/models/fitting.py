@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_sample_weight
+lazy from imblearn.over_sampling import SMOTE, RandomOverSampler
 
 from onrecord.arrays import Floats, Ints
 from onrecord.models import guessing
@@ -197,8 +198,6 @@ def sample(rows: Ints, truth: Ints, most: int | None) -> Ints:
 
 def oversampled(truth: Ints, seed: int) -> Ints:
     """Positions in `truth`, repeated until every class is as common as the commonest."""
-    from imblearn.over_sampling import RandomOverSampler
-
     places = np.arange(len(truth))[:, None]
     return np.asarray(
         RandomOverSampler(random_state=seed).fit_resample(places, strata(truth))[0][:, 0]
@@ -212,8 +211,6 @@ def rebalanced(training: TrainingSet, balance: str) -> TrainingSet:
         return replace(training, weights=compute_sample_weight("balanced", training.truth))
     neighbours = min(5, int(np.bincount(training.truth).min()) - 1)
     if balance == "smote" and neighbours:
-        from imblearn.over_sampling import SMOTE
-
         smote = SMOTE(k_neighbors=neighbours, random_state=training.seed)
         inputs, truth = smote.fit_resample(training.inputs, training.truth)
         return replace(training, inputs=inputs, truth=truth)

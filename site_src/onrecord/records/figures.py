@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from onrecord.cache import Cache
 from onrecord.comparing import Comparer, Verdicts
@@ -22,9 +21,8 @@ from onrecord.results import (
     figure_id,
 )
 from onrecord.study.settings import Reported
-
-if TYPE_CHECKING:
-    from onrecord.rescoring import RunModel
+lazy from onrecord.rescoring import RunModel, rescore
+lazy from onrecord.stats.proportions import wilson
 
 FIRST_PART = re.compile(r"\w+")
 PAST = re.compile(
@@ -39,8 +37,6 @@ def reported_figure(reported: Reported) -> Figure:
         value = reported.value
         whole = value is not None and value.is_integer() and abs(value) > 1
         return Figure("reported", about, "as reported", round(value) if value and whole else value)
-    from onrecord.stats.proportions import wilson
-
     estimate = wilson(reported.count, reported.total)
     method = f"{reported.count:,} of {reported.total:,} as reported, with a {estimate.method}"
     return Figure.of(estimate, about)._replace(kind="reported", method=method)
@@ -106,8 +102,6 @@ class Figures:
         snapshot, model = self.snapshots[name], figure_id(RESCORED, name)
 
         def compute() -> Rescored:
-            from onrecord.rescoring import rescore
-
             return rescore(snapshot, self.results, self.run_model)
 
         stored = self.snapshot.header["rescored"] if self.snapshot else {}

@@ -1,6 +1,6 @@
 """Classifiers as a model file holds them. `StoredClassifier` lists all that a file may name."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -22,11 +22,9 @@ from onrecord.shipping.stored import (
     StoredRows,
 )
 from onrecord.shipping.stored_encoder import StoredEncoder
-
-if TYPE_CHECKING:
-    from onrecord.models.neural.folded import Folded
-    from onrecord.models.neural.kim import Kim
-    from onrecord.models.neural.loop import Network
+lazy from onrecord.models.neural.folded import Folded
+lazy from onrecord.models.neural.kim import Kim
+lazy from onrecord.models.neural.loop import Network
 
 
 class StoredGuess(Stored):
@@ -144,9 +142,6 @@ class StoredSequenceCnn(Stored):
 
     def restored(self) -> Network:
         neural.check_installed("cnn")
-        from onrecord.models.neural.kim import Kim
-        from onrecord.models.neural.loop import Network
-
         weights = {
             "vectors": self.vectors,
             "filters": [layer.restored() for layer in self.filters],
@@ -178,9 +173,6 @@ class StoredFoldedCnn(Stored):
 
     def restored(self) -> Network:
         neural.check_installed("folded_cnn")
-        from onrecord.models.neural.folded import Folded
-        from onrecord.models.neural.loop import Network
-
         weights = {
             "convolutions": [layer.restored() for layer in self.convolutions],
             "hidden": [layer.restored() for layer in self.hidden],
@@ -235,10 +227,6 @@ def stored_classifier(classifier: Classifier) -> StoredClassifier:
         case FineTuned():
             return StoredFineTune.of(classifier)
     # Only a network is left, so JAX is there to be imported.
-    from onrecord.models.neural.folded import Folded
-    from onrecord.models.neural.kim import Kim
-    from onrecord.models.neural.loop import Network
-
     match classifier:
         case Network(architecture=Kim() as kim):
             return StoredSequenceCnn.of(classifier, kim)

@@ -1,7 +1,7 @@
 """A diff in words and tables, which the terminal, a pull request and /history all show."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from onrecord.history.settings import recorded_settings
 from onrecord.history.snapshots import TODAY
@@ -14,9 +14,7 @@ from onrecord.stats.metrics import METRICS
 from onrecord.stats.values import Difference, Estimate
 from onrecord.study.settings import Settings
 from onrecord.wording import counted, joined, quoted
-
-if TYPE_CHECKING:
-    from onrecord.history.diff import Change, Diff, RowChanges
+lazy from onrecord.history.diff import Change, Diff, RowChanges
 
 NAMED_CLASSES = 8
 
@@ -35,8 +33,6 @@ class DiffText(NamedTuple):
 
 def diff_of(old: Figures, new: Figures, settings: Settings) -> Diff:
     """`old` is a snapshot's, and `settings` are today's."""
-    from onrecord.history.diff import Diff  # SciPy is slow to import
-
     assert old.snapshot
     later = new.snapshot.header["settings"] if new.snapshot else recorded_settings(settings)
     rescored = new.rescored(old.snapshot.name)

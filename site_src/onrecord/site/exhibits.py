@@ -3,7 +3,9 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.axes import Axes
 
 from onrecord.cache import digest
 from onrecord.errors import InputError, suggestion
@@ -12,9 +14,9 @@ from onrecord.site import downloads
 from onrecord.site.history import History
 from onrecord.site.plots import Plot
 from onrecord.site.tables import DisplayTable, Tables
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from onrecord.site.plots.canvas import render
+lazy from onrecord.site.plots.charts import Charts
+lazy from onrecord.site.plots.history import score_by_snapshot
 
 
 def call_by_name(owner: object, kind: str, name: str, options: dict[str, Any]) -> Any:
@@ -48,8 +50,6 @@ class Exhibits:
         """The plot, and the address of its files less their extension."""
 
         def draw(axes: Axes) -> tuple[str, str]:
-            from onrecord.site.plots.charts import Charts
-
             return call_by_name(Charts(self.figures, axes), "plot", name, options)
 
         plot, stem = self.drawn(f"{name}-{digest(options)[:6]}", (name, options), draw)
@@ -57,8 +57,6 @@ class Exhibits:
 
     def history_plot(self, history: History) -> tuple[Plot, str]:
         def draw(axes: Axes) -> tuple[str, str]:
-            from onrecord.site.plots.history import score_by_snapshot
-
             return score_by_snapshot(history, axes)
 
         return self.drawn("history", history.decisions, draw)
@@ -69,8 +67,6 @@ class Exhibits:
         stem = f"{self.folder}/{name}"
 
         def rendered() -> Plot:
-            from onrecord.site.plots.canvas import render
-
             return render(draw, stem)
 
         plot = self.figures.cache.get(("plot", self.figures.key, name, key), rendered)

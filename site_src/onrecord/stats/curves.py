@@ -1,6 +1,7 @@
 """The data behind the plots."""
 
 import numpy as np
+lazy from scipy import sparse
 
 from onrecord.arrays import Floats, Ints, Mask
 from onrecord.stats.labelling import is_multilabel
@@ -51,8 +52,6 @@ def confusion(truth: Ints, predicted: Ints, classes: int) -> Ints:
 
 def together(one: Mask, other: Mask) -> Ints:
     """For each column of one and each of the other, the rows that have both."""
-    from scipy import sparse  # slow to import
-
     return np.asarray((sparse.csr_array(one, dtype=np.int64).T @ sparse.csr_array(other)).toarray())
 
 

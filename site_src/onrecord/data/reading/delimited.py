@@ -5,6 +5,9 @@ import io
 import re
 from dataclasses import dataclass, replace
 
+lazy from clevercsv.consistency import ConsistencyDetector
+lazy from clevercsv.dialect import SimpleDialect
+
 from onrecord.data.reading.grid import usual_width
 from onrecord.data.reading.header import Row
 from onrecord.data.reading.options import ReadOptions
@@ -116,9 +119,6 @@ def dialects(text: str, options: ReadOptions) -> list[Dialect]:
 
 
 def sniff_delimiter(text: str) -> str:
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     # Its sniffer would also weigh escape characters, and finds them in ordinary texts.
     candidates = [SimpleDialect(one, quote, "") for one in DELIMITERS for quote in ('"', "", "'")]
     sample = text[: text.find("\n", DIALECT_SAMPLE) + 1 or 4 * DIALECT_SAMPLE]

@@ -5,6 +5,7 @@ from typing import Any
 
 from onrecord.errors import InputError
 from onrecord.models.spec import Classifier, TrainingSet
+lazy from onrecord.models.neural import folded, kim
 
 
 def check_installed(preset: str) -> None:
@@ -16,12 +17,8 @@ def check_installed(preset: str) -> None:
 
 
 def sequence_cnn(training: TrainingSet, **options: Any) -> Classifier:
-    from onrecord.models.neural import kim
-
     return kim.learn(training, **options)
 
 
 def folded_cnn(training: TrainingSet, **options: Any) -> Classifier:
-    from onrecord.models.neural import folded
-
     return folded.learn(training, **options)

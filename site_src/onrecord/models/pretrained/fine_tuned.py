@@ -10,6 +10,7 @@ from onrecord.arrays import Floats
 from onrecord.models.spec import TrainingSet
 from onrecord.text.pretrained.encoder import SentenceEncoder
 from onrecord.text.pretrained.vectors import encoded
+lazy from onrecord.models.pretrained import loop
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,4 @@ class FineTuned:
 
 
 def fine_tune(training: TrainingSet, **options: Any) -> FineTuned:
-    from onrecord.models.pretrained import loop
-
     return loop.train(training, **options)

@@ -10,6 +10,8 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
+lazy from safetensors import safe_open
+
 from onrecord.cache import digest
 from onrecord.errors import InputError
 from onrecord.study.fingerprint import contents_key, files_under
@@ -72,8 +74,6 @@ class Checkpoint:
 
     @property
     def parameters(self) -> int:
-        from safetensors import safe_open
-
         total = 0
         with self.opened() as folder:
             for file in wanted_files(folder).values():

@@ -3,13 +3,13 @@
 import sys
 from typing import Any
 
+lazy from tqdm import tqdm
+
 QUIET_SECONDS = 15  # between lines in a log, where a bar cannot be redrawn
 
 
 def countdown(step: str, total: int, is_shown: bool = True) -> Any:
     """A context whose `update` takes the amount of work just done."""
-    from tqdm import tqdm
-
     return tqdm(
         desc=step,
         total=total,

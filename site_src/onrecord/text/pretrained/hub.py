@@ -6,6 +6,9 @@ from functools import cache
 from pathlib import Path
 from textwrap import shorten
 
+lazy from huggingface_hub import constants, model_info, snapshot_download
+lazy from huggingface_hub.errors import HFValidationError
+
 from onrecord.errors import InputError
 from onrecord.text.pretrained import check_installed
 from onrecord.wording import size
@@ -33,8 +36,6 @@ def holds_encoder(folder: Path) -> bool:
 def snapshot(name: str, revision: str | None) -> Path:
     """The folder of this revision, which is named for its commit. A copy here needs no network."""
     check_installed()
-    from huggingface_hub.errors import HFValidationError
-
     try:
         kept = local_copy(name, revision)
     except HFValidationError as error:
@@ -62,8 +63,6 @@ def local_copy(name: str, revision: str | None) -> Path | None:
 
 
 def fetch(name: str, revision: str | None, local_files_only: bool = False) -> Path:
-    from huggingface_hub import snapshot_download
-
     found = snapshot_download(
         name,
         revision=revision,
@@ -75,8 +74,6 @@ def fetch(name: str, revision: str | None, local_files_only: bool = False) -> Pa
 
 
 def download(name: str, revision: str | None, is_announced: bool) -> Path:
-    from huggingface_hub import constants, model_info
-
     constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     try:
         info = model_info(name, revision=revision, files_metadata=True, timeout=ANSWER_SECONDS)

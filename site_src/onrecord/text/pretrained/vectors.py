@@ -14,6 +14,7 @@ from onrecord.text.pretrained import check_installed
 from onrecord.text.pretrained.countdown import countdown
 from onrecord.text.pretrained.encoder import Encoded, Row, SentenceEncoder
 from onrecord.wording import counted
+lazy from onrecord.text.pretrained import network
 
 LAYOUT = 1  # raise it when a text's vector, or the form of an entry, changes
 ENTRY_CHARACTERS = 80_000  # a few seconds' work, which is all that an interrupted build loses
@@ -64,8 +65,6 @@ def encoded(encoder: SentenceEncoder, rows: Sequence[Row], cache_folder: Path | 
 
 def newly_encoded(encoder: SentenceEncoder, rows: dict[bytes, Row]) -> Iterator[Entry]:
     check_installed()
-    from onrecord.text.pretrained import network
-
     loaded = network.frozen(encoder)
     # By length, so that each entry makes full batches; the longest first, so that too little
     # memory shows at once.
