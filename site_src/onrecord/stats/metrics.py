@@ -81,7 +81,8 @@ def brier(sample: Sample, output: Output) -> Measured:
         raise Undefined("the scores are not probabilities")
     if is_multilabel(sample.truth):
         losses = np.square(scores - sample.truth).mean(axis=1)
-        return mean_over(np.ones(len(losses), dtype=bool), losses)
+        mean = mean_over(np.ones(len(losses), dtype=bool), losses)
+        return replace(mean, step=mean.step / sample.classes)  # one more label that is wrong
     squared = np.square(scores - np.eye(sample.classes)[sample.truth])
     is_binary = sample.classes == 2
     losses = squared[:, positive_of(sample)] if is_binary else squared.sum(axis=1)
