@@ -12,16 +12,18 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from corpora import results_of, rows
+from corpora import results_of, rows, write_csv
 from data import corpus
 from data.addresses import paragraphs
 from data.cleaning import clean, has_usable_length
 from data.screening import Screen
 from examples.biscope import biscope
 from onrecord.cli.app import app
+from sentences import UNSEEN, need_the_extra, sentences
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -110,6 +112,37 @@ def test_bbc(copy, monkeypatch):
         (folder / f"{row['id']}.txt").write_text(row["text"])
     monkeypatch.setenv("BBC", str(copy / "news"))
     assert {"cnn", "dense"} < set(built(with_claims_retired(copy / "examples/bbc"))["models"])
+
+
+def test_folded(copy, monkeypatch):
+    need_the_extra()
+    paragraphs = pl.DataFrame(rows(200, ("human", "machine"), signal=0.9)).with_columns(
+        prompt=pl.int_range(pl.len()) // 2, address=pl.int_range(pl.len()) // 4
+    )
+    monkeypatch.setattr(corpus, "load", lambda: paragraphs)
+    results = built(with_claims_retired(copy / "examples/folded"))
+    prompts = set(paragraphs.filter(label="machine")["prompt"])
+    assert results["data"]["rows"] == 2 * len(prompts)
+    for network in ("resnet", "shufflenet"):
+        assert results["figures"][f"{network}.auc"]["low"] > 0.5
+
+
+def test_banking77(copy, monkeypatch):
+    need_the_extra()
+    for part, found in {"train": sentences(90), "test": sentences(45, UNSEEN)}.items():
+        queries = [{"text": row["text"], "category": row["label"]} for row in found]
+        write_csv(copy / f"{part}.csv", queries)
+    monkeypatch.setenv("BANKING77", str(copy))
+    study = with_claims_retired(copy / "examples/banking77")
+    # The real LLM is a download of a gigabyte. This one always takes the prompt's first option.
+    with (study / "ask.py").open("a", encoding="utf-8") as code:
+        code.write("llm = lambda: lambda prompt: prompt.split('\\n- ')[1].title() + '.'\n")
+    settings = study / "onrecord.toml"
+    settings.write_text(settings.read_text().replace("epochs = 5", "epochs = 1"))
+    figures = {name: figure["value"] for name, figure in built(study)["figures"].items()}
+    assert (figures["data.train_rows"], figures["data.test_rows"]) == (60, 30)
+    assert figures["llm.accuracy"] == figures["nearest_name.accuracy"] > 0.8
+    assert figures["transformer.accuracy"] > figures["wordchar_svm.accuracy"]
 
 
 def test_token_ids_and_a_submission(run, copy, monkeypatch):
