@@ -2,10 +2,12 @@
 
 `test` reports `best` on the official test sets. `speed` times a whole site at ten rows a class.
 With `--setfit PYTHON`, an interpreter that has SetFit, it also fits one model with that, which is
-slow. `memory` builds the site for IMDB; a low `--max-tokens` shortens its hour of encoding.
+slow, or times only `--setfit-steps` of it. `memory` builds the site for IMDB; a low `--max-tokens`
+shortens its hour of encoding.
 """
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
@@ -66,23 +68,27 @@ def report(root: Path, vectors: Path) -> None:
     show("SIB-200, mean", [[mean(c)] for c in zip(*languages, strict=True)], LANGUAGES_TARGET, "")
 
 
-def time_a_site(root: Path, scratch: Path, setfit: Path | None) -> None:
+def time_a_site(root: Path, scratch: Path, setfit: Path | None, steps: int | None) -> None:
     train, test = scratch / "train.csv", scratch / "test.csv"
     for frame, path in zip(few_rows(root, 0).values(), (train, test), strict=True):
         frame.write_csv(path)
     options = ["--test", test, "--metric", "accuracy", "--out", scratch / "site"]
     ours = onrecord("report", train, "--pretrained", *options)
-    print(f"The whole site: {ours}.", *(s for s in ours.said.splitlines() if " reaches " in s))
+    used = os.times()
+    print(f"The whole site: {ours}, {used.children_user + used.children_system:.0f} processor s.")
+    print(*(line for line in ours.said.splitlines() if " reaches " in line))
     if setfit:
-        theirs = process(setfit, PEERS / "setfit_model.py", ENGLISH, train, test)
+        limit = [steps] if steps else []
+        theirs = process(setfit, PEERS / "setfit_model.py", ENGLISH, train, test, *limit)
         print(f"SetFit: {theirs}.", theirs.said.splitlines()[-1])
-        print(ratio(ours.seconds, theirs.seconds))
+        if not steps:
+            print(ratio(ours.seconds, theirs.seconds))
 
 
 def weigh_imdb(root: Path, scratch: Path, max_tokens: int | None) -> None:
     limit = f"max_tokens = {max_tokens}\n" if max_tokens else ""
     settings = f"[data]\nfiles = '{(root / 'imdb').resolve()}'\n"
-    settings += "[models.tfidf_svm]\n[models.tfidf_nbsvm]\n"
+    settings += "[compute]\nworkers = 2\n[models.tfidf_svm]\n[models.tfidf_nbsvm]\n"
     settings += "".join(f"[models.{name}]\n{limit}" for name in PRETRAINED)
     (scratch / "onrecord.toml").write_text(settings, encoding="utf-8")
     print(f"IMDB, with a target of 3 GB: {onrecord('build', scratch)}")
@@ -94,11 +100,12 @@ if __name__ == "__main__":
     parser.add_argument("--part", choices=["test", "speed", "memory"], default="test")
     parser.add_argument("--keep", type=Path, help="a folder that keeps vectors for the next run")
     parser.add_argument("--setfit", type=Path)
+    parser.add_argument("--setfit-steps", type=int)
     parser.add_argument("--max-tokens", type=int)
     given = parser.parse_args()
     with TemporaryDirectory() as folder:
         if given.part == "speed":
-            time_a_site(given.corpora, Path(folder), given.setfit)
+            time_a_site(given.corpora, Path(folder), given.setfit, given.setfit_steps)
         elif given.part == "memory":
             weigh_imdb(given.corpora, given.keep or Path(folder), given.max_tokens)
         else:
