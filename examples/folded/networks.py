@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from itertools import pairwise, starmap
 from typing import Any, Self
 
 import numpy as np
@@ -70,7 +71,7 @@ class ImageNetwork(ClassifierMixin, BaseEstimator):
         return nn.Sequential(
             convolution(1, CHANNELS[0], 3, 2),
             nn.ReLU(),
-            *map(self.block, CHANNELS, CHANNELS[1:]),
+            *starmap(self.block, pairwise(CHANNELS)),
             nn.Flatten(),
             nn.Dropout(0.5),
             nn.Linear(CHANNELS[-1] * (SIDE >> len(CHANNELS)) ** 2, len(self.classes_)),

@@ -64,8 +64,8 @@ def notes_on_answers(
     missing = asked - sum(len(file.test) for file in files)
     if worded:
         notes.append(
-            f"In {worded:,} of its {counted(asked, 'answer')}, the class was read from among other "
-            "words or marks."
+            f"In {worded:,} of its {counted(asked, 'answer')}, the class was read from other "
+            "wording than its exact name."
         )
     faults = {"named no class or several, or negated one": strays, "never came": missing}
     if found := [f"{count:,} {fault}" for fault, count in faults.items() if count]:
