@@ -76,8 +76,8 @@ def notes_on_answers(
     missing = asked - sum(len(file.test) for file in files)
     if worded:
         notes.append(
-            f"In {worded:,} of its {counted(asked, 'answer')}, the class was read from among other "
-            "words or marks."
+            f"In {worded:,} of its {counted(asked, 'answer')}, the class was read from other "
+            "wording than its exact name."
         )
     several = files[0].target.is_multilabel
     unread = "gave no list of labels" if several else "named no class or several, or negated one"
