@@ -74,7 +74,7 @@ def test_figures_and_claims_show_their_origin_by_keyboard_mouse_and_touch(visit,
     page = visit(root, "decisions/dr-001/index.html", has_touch=True)
     page.keyboard.press("Tab")
     expect(page.locator(".skip")).to_be_focused()
-    figure, tip = page.locator("article .figure").first, page.locator("#origin")
+    figure, tip = page.locator("article .figure").first, page.locator("#figureOrigin")
     page.hover(".tested")
     expect(tip).to_contain_text("tfidf_svm.auc > length.auc")
     figure.focus()

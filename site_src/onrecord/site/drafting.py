@@ -91,7 +91,7 @@ class Draft:
     def changes(self) -> str:
         found = self.summary.checks("fail", "accepted") or self.summary.checks("note")[:2]
         points = [
-            f"- **{finding.title}?** "
+            f"- **{finding.title}.** "
             + " ".join(cite(f'check("{name}").{part}') for part in ("message", "remedy"))
             for name, finding in found
         ]

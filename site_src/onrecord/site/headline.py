@@ -28,6 +28,10 @@ def headline(figures: Figures, show: Show = str) -> str:
         sentences[0] += f". Its {summary.metric_title} is undefined: {reason}."
     if shipped != results.subject:
         sentences.append(f"On all rows the choice is {show(results.models[shipped].title)}.")
+    if ahead := summary.rivals(1):
+        top = show(replace(figures[f"{ahead[0]}.{results.metric}"], part="value"))
+        verb, at = ("is", "at") if len(ahead) == 1 else ("are", "the best at")
+        sentences.append(f"{show(summary.some_titles(ahead))} {verb} better, {at} {top}.")
     if METRICS[metric].is_class_mean and summary.untested_note:
         sentences.append(show(summary.untested_note))
     return " ".join(sentences)

@@ -8,12 +8,18 @@ from onrecord.records.values import Cited
 from onrecord.results import CONFIDENT, figure_id
 from onrecord.site.summary import Summary
 from onrecord.stats.metrics import METRICS, Metric
+from onrecord.wording import joined, quoted
 
 
 class LearningGain(NamedTuple):
     answer: str
     metric: str
     gain: Cited
+
+
+def extremes(ordered: list[tuple[str, Cited]]) -> list[tuple[str, Cited]]:
+    differ = len({score.figure.value for _, score in ordered}) > 1
+    return [ordered[0], ordered[-1]] if differ else ordered[:1]
 
 
 class Outline:
@@ -41,6 +47,60 @@ class Outline:
             ("errors", "Its mistakes", output.predicted is not None),
         ]
         return {name: heading for name, heading, is_shown in sections if is_shown}
+
+    @property
+    def tally(self) -> str:
+        outcomes = {
+            "failed": ("fail", "accepted"),
+            "left a note": ("note",),
+            "passed": ("pass",),
+            "did not apply or could not tell": ("not-applicable",),
+        }
+        counts = (f"{len(self.summary.checks(*s)) or 'none'} {how}" for how, s in outcomes.items())
+        return f"Of {len(self.results.checks)} checks, {joined(counts)}."
+
+    @property
+    def standing_among_rivals(self) -> str:
+        summary, subject = self.summary, self.results.subject
+        title = self.results.models[subject].title
+        if not summary.is_scored(subject):
+            return f"{title} has no {summary.metric_title}, so it cannot be ranked by that."
+        relations = {1: "is behind", 0: "is not shown to differ from", -1: "is ahead of"}
+        parts = [
+            f"{relation} {summary.some_titles(names)}"
+            for lead, relation in relations.items()
+            if (names := summary.rivals(lead))
+        ]
+        return f"{title} {'; it '.join(parts) or 'has only the baselines to be set against'}."
+
+    @property
+    def class_extremes(self) -> list[tuple[str, Cited]]:
+        """The classes with the subject's lowest and highest scores. One, if those are equal."""
+        subject, summary = self.results.subject, self.summary
+        metric = summary.class_metric(subject)
+        scored = [
+            (label, score)
+            for label in summary.worst_first(subject)
+            if (score := self.figures[figure_id(subject, "label", label, metric)]).interval
+        ]
+        return extremes(scored)
+
+    @property
+    def scope_extremes(self) -> list[tuple[str, Cited]]:
+        """Likewise for the domains and slices."""
+        results, metric = self.results, self.results.subject_metric
+        scored = [
+            (f"{scope.column} is {quoted(scope.value)}", self.figures[id])
+            for key, scope in results.scopes.items()
+            if self.summary.value(id := f"{results.subject}{key}.{metric}") is not None
+        ]
+        return extremes(sorted(scored, key=lambda pair: pair[1].figure.value))
+
+    @property
+    def first_slicing(self) -> dict[str, str]:
+        """The options of the table of slices that leads its section."""
+        has_domains = any(scope.is_domain for scope in self.results.scopes.values())
+        return {} if has_domains else {"column": next(iter(self.slice_columns))}
 
     @property
     def class_by_class(self) -> str:

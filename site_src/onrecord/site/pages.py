@@ -20,6 +20,7 @@ from onrecord.site.citations import Citations
 from onrecord.site.composing import composed_texts
 from onrecord.site.exhibits import Exhibits
 from onrecord.site.explorer import explorer_data
+from onrecord.site.glance import glance
 from onrecord.site.headline import headline
 from onrecord.site.history import History
 from onrecord.site.mistakes import Mistakes
@@ -67,6 +68,8 @@ class Site:
             "mistakes": self.mistakes,
             "composed_texts": lambda: composed_texts(figures),
             "explorer_data": lambda: explorer_data(figures),
+            "glance": lambda: glance(figures),
+            "standing": [record for record in self.records.values() if record.in_force],
             "menu": {
                 name: name.capitalize() for name in PAGES if name != "history" or self.history
             },

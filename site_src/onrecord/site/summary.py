@@ -25,8 +25,13 @@ def verdict_words(verdict: Verdict, metric: str) -> str:
         return f"{word} overall, but {verdict.reversal}" if verdict.reversal else word
     if verdict.is_within(MARGIN):
         return f"equivalent within {MARGIN}"
-    rows = verdict.difference.rows_to_settle(verdict.pairs)
-    return "inconclusive" + (f"; about {counted(rows, 'test row')} would settle it" if rows else "")
+    found, parts = verdict.difference, ["inconclusive"]
+    if verdict.adjusted_p is not None and (found.low or 0) * (found.high or 0) > 0:
+        why = f"allowing for {verdict.pairs} comparisons" if verdict.pairs > 1 else "by its test"
+        parts.append(f"the interval excludes 0, but p = {verdict.adjusted_p:.3f} {why}")
+    if rows := found.rows_to_settle(verdict.pairs):
+        parts.append(f"about {counted(rows, 'test row')} would settle it")
+    return "; ".join(parts)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,10 @@ class Summary:
 
     @property
     def ranked(self) -> list[str]:
-        metric, rank = self.results.metric, METRICS[self.results.metric].rank
+        return self.ranked_by(self.results.metric)
+
+    def ranked_by(self, metric: str) -> list[str]:
+        rank = METRICS[metric].rank
         return sorted(self.results.models, key=lambda name: -rank(self.value(f"{name}.{metric}")))
 
     @property
@@ -102,6 +110,12 @@ class Summary:
         """The strongest model that reads no words."""
         others = (name for name in self.ranked if name != self.results.subject)
         return next(name for name in others if self.results.models[name].kind == "baseline")
+
+    def rivals(self, lead: int) -> list[str]:
+        """The contenders that are shown to beat the subject (1), to trail it (-1), or neither."""
+        subject = self.results.subject
+        others = (n for n in self.shippable if n not in (subject, self.results.shipped(subject)))
+        return [name for name in others if self.is_scored(name) and self.lead(name, subject) == lead]
 
     @property
     def headline_models(self) -> list[str]:
@@ -226,6 +240,12 @@ class Summary:
 
     def titles(self, names: list[str]) -> str:
         return joined(quoted(self.results.models[name].title) for name in names)
+
+    def some_titles(self, names: list[str]) -> str:
+        titles = [self.results.models[name].title for name in names]
+        if len(titles) > RIVALS:
+            titles[RIVALS - 1 :] = [f"{len(titles) - RIVALS + 1} other models"]
+        return joined(titles)
 
     @property
     def browser_models(self) -> list[str]:

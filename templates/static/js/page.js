@@ -32,6 +32,15 @@ const onrecord = {
     else heading.removeAttribute("aria-sort");
   },
 
+  /** Opens every fold that holds an element, and says whether any was shut. */
+  unfold(inner) {
+    const shut = inner.closest("details:not([open])");
+    if (!shut) return false;
+    shut.open = true;
+    onrecord.unfold(shut);
+    return true;
+  },
+
   joined: (words) => new Intl.ListFormat("en-GB").format(words),
 
   /** Data comes as a script, since a page opened from a file may not fetch. A failure is forgotten. */
@@ -64,7 +73,8 @@ const onrecord = {
   }
   useTheme();
 
-  const tip = onrecord.element("div", { id: "origin", role: "tooltip", hidden: true });
+  // No heading's anchor has a capital, so none can take this id.
+  const tip = onrecord.element("div", { id: "figureOrigin", role: "tooltip", hidden: true });
   let described = null;
 
   function describe(link) {
@@ -82,15 +92,25 @@ const onrecord = {
 
   function revealTarget() {
     const target = onrecord.byId(decodeURIComponent(location.hash.slice(1)));
-    const folded = target?.closest("details:not([open])");
-    if (!folded) return;
-    folded.open = true;
-    target.scrollIntoView();
+    if (target && onrecord.unfold(target)) target.scrollIntoView();
   }
+
+  let foldedBeforePrint = [];
+  addEventListener("beforeprint", () => {
+    foldedBeforePrint = [...document.querySelectorAll("details:not([open])")];
+    for (const fold of foldedBeforePrint) fold.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of foldedBeforePrint) fold.open = false;
+  });
 
   addEventListener("DOMContentLoaded", () => {
     document.querySelector("main").append(tip);
     revealTarget();
+    // Opened from a file, a browser ignores `download`, and would show the file in the page's place.
+    if (location.protocol === "file:") {
+      for (const link of document.querySelectorAll("a[download]")) link.target = "_blank";
+    }
     onrecord.byId("theme")?.addEventListener("click", () => {
       const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
       useTheme((html.dataset.theme || system) === "dark" ? "light" : "dark");

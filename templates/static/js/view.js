@@ -75,10 +75,20 @@
     }
   }
 
+  /** A link to a view shows it, even if it is folded away or far down the page. */
+  function bringForward(root) {
+    onrecord.unfold(root);
+    const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+    if (isNewVisit && !location.hash && !scrollY && root.getBoundingClientRect().top > innerHeight) {
+      root.scrollIntoView({ block: "center" });
+    }
+  }
+
   onrecord.view = (root, options) => {
     const view = new View(root, options);
     views.push(view);
     view.read();
+    if (Object.entries(view.state).some(([name, value]) => value !== view.defaults[name])) bringForward(root);
     return view;
   };
   addEventListener("popstate", () => views.forEach((view) => view.read()));

@@ -20,7 +20,7 @@ DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), "-", (0, (4,
 CSS_NAMES = {INK: "ink", MUTED: "muted", RULE: "rule", PAPER: "paper"} | {
     colour: f"series-{place}" for place, colour in enumerate(SERIES, start=1)
 }
-WIDTH, HEIGHT = 5.4, 3.5  # inches; narrow, so that the text stays legible on a phone
+WIDTH, HEIGHT = 5.4, 3.1  # inches; narrow, so that the text stays legible on a phone
 WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans Devanagari", "Arial Unicode MS", "Microsoft YaHei")
 SVG_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))  # None leaves each out
 PNG_METADATA = {"Software": None}

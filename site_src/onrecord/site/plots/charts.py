@@ -140,7 +140,7 @@ class Charts:
         return caption, f"Reliability plot. {self._listing(by_model, 'brier')}"
 
     def _rows(self, names: list[str]) -> None:
-        self._axes.get_figure(root=True).set_size_inches(WIDTH, 0.7 + 0.27 * len(names))  # type: ignore[union-attr]
+        self._axes.get_figure(root=True).set_size_inches(WIDTH, 0.6 + 0.23 * len(names))  # type: ignore[union-attr]
         self._axes.set_yticks(range(len(names)), list(map(short, names)), color=INK, size=9.5)
         self._axes.set_ylim(len(names) - 0.4, -0.6)
         self._axes.spines["left"].set_visible(False)
