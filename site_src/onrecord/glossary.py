@@ -32,7 +32,7 @@ PRETRAINED = ("embedding", "hybrid")
 ENCODER_OPTIONS = ("encoder", "revision", "max_tokens")
 
 # In the order of the menu. Methods lists what the others cite, so it is last.
-PAGES = ("decisions", "evaluation", "detector", "weights", "data", "history", "methods")
+PAGES = ("decisions", "evaluation", "compare", "detector", "weights", "data", "history", "methods")
 
 RESERVED_NAMES = {
     *("data", "best", "subject", "reported", "snapshot", "rescored"),

@@ -145,7 +145,9 @@ class Judge:
             raise InputError("`within` must be a number above 0.")
         gap = self.gap(a, b)
         test = self.tested(verdict_of(gap).is_within(within), a, b, gap)
-        rule = f"its 90% interval must lie within ±{within}"
+        found = verdict_of(gap).difference
+        limits = " to ".join(map(gap.number, (found.low90, found.high90)))
+        rule = f"its 90% interval must lie within ±{within}, and is {limits}"
         return Test(test.holds, f"{test.evidence}; {rule}", True)
 
     def faster(self, a: object, b: object, times: float = 3) -> Test:

@@ -7,12 +7,17 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from onrecord.cache import digest
+from onrecord.records.record import Record
 from onrecord.records.values import Cited, CitedCheck, Claim
+from onrecord.results import RESCORED, SNAPSHOT, ModelCard
 from onrecord.site.history import address_of
 from onrecord.wording import counted, upper_first
 
 METHODS = "~/methods/index.html"
 LAPSED = "held then, no longer holds"
+OWNERS = {"data": "The data", "reported": "Reported elsewhere", SNAPSHOT: "Snapshots"}
+OWNERS[RESCORED] = OWNERS[SNAPSHOT]
+DERIVED = re.compile(r" [-+*/] ")
 
 
 def anchor(id: str) -> str:
@@ -20,11 +25,20 @@ def anchor(id: str) -> str:
     return plain if plain == id.replace(" - ", "-") else f"{plain}-{digest(id)[:6]}"
 
 
+def claim_anchor(claim: Claim) -> str:
+    return f"claim-{digest(claim.source, *filter(None, [claim.as_of]))[:8]}"
+
+
 def origin(cited: Cited) -> str:
     figure = cited.figure
     rows = f" On {counted(figure.n, 'row')}." if figure.n and figure.kind != "reported" else ""
     method = f"Undefined: {figure.method}" if figure.value is None else figure.method
     return f"{figure.about}.{rows} {upper_first(method).rstrip('.')}."
+
+
+class Statement(NamedTuple):
+    words: str
+    record: Record | None  # None on the home page
 
 
 class Today(NamedTuple):
@@ -60,6 +74,20 @@ def link(style: str, address: str, origin: str, text: str, label: str = "") -> M
 class Citations:
     figures: dict[str, Cited] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
+    statements: dict[str, list[Statement]] = field(default_factory=dict)  # by the claim's anchor
+
+    def made_in(self, record: Record | None, claim: Claim) -> None:
+        self.statements.setdefault(claim_anchor(claim), []).append(Statement(claim.text, record))
+
+    def by_owner(self, models: dict[str, ModelCard]) -> dict[str, list[Cited]]:
+        """The figures, under the title of the model or the name that their ids start with."""
+        groups: dict[str, list[Cited]] = {}
+        for id, cited in sorted(self.figures.items()):
+            first = re.split(r"\W", id)[0]
+            owner = models[first].title if first in models else OWNERS.get(first, "Diagnostics")
+            is_derived = cited.verdict or not first or DERIVED.search(id)
+            groups.setdefault("Differences and ratios" if is_derived else owner, []).append(cited)
+        return dict(sorted(groups.items()))
 
     def figure(self, cited: Cited, brief: bool = False) -> Markup:
         self.figures[cited.id] = Cited(cited.id, cited.figure, cited.verdict)
@@ -74,7 +102,7 @@ class Citations:
         return link("figure", f"{METHODS}#{anchor(cited.id)}", origin(cited), cited.point + rest)
 
     def claim(self, claim: Claim) -> Markup:
-        name = f"claim-{digest(claim.source, *filter(None, [claim.as_of]))[:8]}"
+        name = claim_anchor(claim)
         self.claims[name] = claim
         address = f"{METHODS}#{name}"
         when = f"as of {claim.as_of}" if claim.as_of else "at every build"

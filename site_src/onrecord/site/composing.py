@@ -11,10 +11,17 @@ from onrecord.site.summary import Summary
 
 TEXTS = 6
 FEWEST_WORDS = 8
+HANDY, LONGEST = 200, 20_000  # characters
 IN_BOTH, IN_ONE = "both: ", "one: "  # how the terms of a pair of texts start
 
 
-def composed_texts(figures: Figures) -> list[Example]:
+def offered_texts(figures: Figures, shows_texts: bool) -> list[Example]:
+    """The first is the one to open on. A short sample leaves the answer in sight."""
+    if shows_texts:
+        samples = [
+            s._replace(texts=[t[:LONGEST] for t in s.texts]) for s in figures.results.samples
+        ]
+        return sorted(samples, key=lambda sample: abs(sum(map(len, sample.texts)) - HANDY))
     return figures.cache.get(("composed", figures.key), lambda: compose(figures.results))
 
 

@@ -74,10 +74,12 @@ class Mistakes:
         """Those that are not shown are still counted, so that every filter has its true total."""
         shown = examples if is_local else examples[: self.PUBLISHED]
         withheld = Counter(map(Fault.of, examples[len(shown) :]))
-        data = {
+        data: dict[str, Any] = {
             "shown": [self.excerpt(one, name == DISPUTED) for one in shown],
             "withheld": [fault._asdict() | {"count": n} for fault, n in sorted(withheld.items())],
         }
+        if is_local:  # to tell which of them another model shares
+            data["ids"] = [one.id for one in shown]
         return f"onrecord.mistakes.set({json.dumps(name)}, {json.dumps(data)});\n"
 
     def csv(self, examples: list[Example]) -> str:

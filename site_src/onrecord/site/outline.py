@@ -97,6 +97,14 @@ class Outline:
         return extremes(sorted(scored, key=lambda pair: pair[1].figure.value))
 
     @property
+    def first_rival(self) -> str:
+        """The model that /compare opens with, beside the subject."""
+        subject = self.results.subject
+        same = (subject, self.results.shipped(subject))
+        others = (name for name in self.summary.shippable if name not in same)
+        return next(others, self.summary.baseline)
+
+    @property
     def first_slicing(self) -> dict[str, str]:
         """The options of the table of slices that leads its section."""
         has_domains = any(scope.is_domain for scope in self.results.scopes.values())

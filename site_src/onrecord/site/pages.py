@@ -17,13 +17,15 @@ from onrecord.records.record import Record
 from onrecord.records.values import Cited, CitedCheck, Claim, Exhibit
 from onrecord.site import browser_data
 from onrecord.site.citations import Citations
-from onrecord.site.composing import composed_texts
+from onrecord.site.comparison import comparison_scripts, script_address
+from onrecord.site.composing import offered_texts
 from onrecord.site.exhibits import Exhibits
 from onrecord.site.explorer import explorer_data
 from onrecord.site.glance import glance
 from onrecord.site.headline import headline
 from onrecord.site.history import History
 from onrecord.site.mistakes import Mistakes
+from onrecord.site.opening import opening_model
 from onrecord.site.outline import Outline
 from onrecord.site.public import results_json
 from onrecord.site.reproducing import reproducing_command
@@ -66,7 +68,9 @@ class Site:
             "citations": self.citations,
             "browser_data": browser_data,
             "mistakes": self.mistakes,
-            "composed_texts": lambda: composed_texts(figures),
+            "offered_texts": lambda shows_texts: offered_texts(figures, shows_texts),
+            "opening_model": lambda texts: opening_model(figures, texts),
+            "comparison_address": lambda name: script_address(figures.results, name),
             "explorer_data": lambda: explorer_data(figures),
             "glance": lambda: glance(figures),
             "standing": [record for record in self.records.values() if record.in_force],
@@ -105,15 +109,20 @@ class Site:
         template = self.env.get_template(f"parts/{kind}.html")
         return Markup(template.render(exhibit=exhibit, stem=stem))
 
-    def prose(self, document: Document, in_force: bool = True) -> Prose:
-        strict = self.study.settings.strict
+    def prose(self, document: Document, record: Record | None = None) -> Prose:
+        def show(value: object) -> Markup:
+            if isinstance(value, Claim):
+                self.citations.made_in(record, value)
+            return self.show(value)
+
+        strict, in_force = self.study.settings.strict, record is None or record.in_force
         return Writer(
-            document, self.language, self.links, self.show, self.problems, strict, in_force
+            document, self.language, self.links, show, self.problems, strict, in_force
         ).write()
 
     @cached_property
     def documents(self) -> dict[str, Any]:
-        prose = {name: self.prose(r.document, r.in_force) for name, r in self.records.items()}
+        prose = {name: self.prose(r.document, r) for name, r in self.records.items()}
         introduction = self.prose(self.home) if self.home else None
         self.problems.stop_if_any()
         to_revisit = {name: text.lapsed for name, text in prose.items() if text.lapsed}
@@ -122,6 +131,7 @@ class Site:
     @cached_property
     def assets(self) -> Files:
         scripts = browser_data.model_scripts(self.figures.results)
+        scripts |= comparison_scripts(self.figures)
         return static_files(self.study) | scripts | {"results.json": results_json(self.figures)}
 
     def render(self, is_local: bool) -> Files:

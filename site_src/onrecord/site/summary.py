@@ -115,7 +115,9 @@ class Summary:
         """The contenders that are shown to beat the subject (1), to trail it (-1), or neither."""
         subject = self.results.subject
         others = (n for n in self.shippable if n not in (subject, self.results.shipped(subject)))
-        return [name for name in others if self.is_scored(name) and self.lead(name, subject) == lead]
+        return [
+            name for name in others if self.is_scored(name) and self.lead(name, subject) == lead
+        ]
 
     @property
     def headline_models(self) -> list[str]:

@@ -53,6 +53,7 @@ def environment(study: Study, cache: Cache) -> jinja2.Environment:
     env.filters |= {"percent": wording.percent, "anchor": anchor, "origin": origin}
     env.filters |= {"page_address": page_address, "upper_first": wording.upper_first}
     env.filters |= {"outcome": outcome, "on_today": on_today, "snapshot_address": address_of}
+    env.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     env.globals |= {"costs": glossary.COSTS, "id": figure_id}
     return env
 

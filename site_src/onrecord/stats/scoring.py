@@ -56,7 +56,8 @@ class Scorer:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self._grouping = Grouping(sample)
-        self._last: tuple[str, int | None, Output, Measured] | None = None
+        self._asked: tuple[str, int | None] | None = None
+        self._measured: list[tuple[Output, Measured]] = []
 
     def estimate(self, metric: str, output: Output, label: int | None = None) -> Estimate:
         try:
@@ -87,7 +88,7 @@ class Scorer:
         if metric == "recall_at_1pct_fpr":
             return Difference.undefined("no paired test allows for the two thresholds", n)
         try:
-            first, second = self._measure(metric, a, label), measure(metric, self.sample, b, label)
+            first, second = self._measure(metric, a, label), self._measure(metric, b, label)
         except Undefined as reason:
             return Difference.undefined(str(reason), n)
         is_one_trial = not (self.sample.cross_validated or a.other_runs or b.other_runs)
@@ -114,8 +115,11 @@ class Scorer:
         return f"; these rows lack {absent} of the {classes} {noun}" if absent else ""
 
     def _measure(self, metric: str, output: Output, label: int | None) -> Measured:
-        """Remembers the last answer, as one model is usually set against several in turn."""
-        last = self._last
-        if last is None or last[:2] != (metric, label) or last[2] is not output:
-            last = self._last = metric, label, output, measure(metric, self.sample, output, label)
-        return last[3]
+        """Remembers its answers for one metric, as each model is set against several in turn."""
+        if self._asked != (metric, label):
+            self._asked, self._measured = (metric, label), []
+        for known, measured in self._measured:
+            if known is output:
+                return measured
+        self._measured.append((output, measure(metric, self.sample, output, label)))
+        return self._measured[-1][1]

@@ -119,10 +119,17 @@
     say("by-length", `From its length alone, the baseline would give it ${said}${chance}.`);
   }
 
+  // The page holds as much of the first model as its opening text needs. The rest can wait.
+  const opening = byId("opening") && onrecord.revive(JSON.parse(byId("opening").textContent));
+  function modelFor(name) {
+    const isOpening = name === study.models[0].name && boxes.every((box) => box.value === box.defaultValue);
+    return (isOpening && opening) || onrecord.load(name);
+  }
+
   const hasLength = study.models.some((model) => model.name === "length");
   const view = onrecord.view(byId("detector"), {
     others: { label: "", labels: "" },
-    load: (state) => Promise.all([onrecord.load(state.model), hasLength && onrecord.load("length")]),
+    load: (state) => Promise.all([modelFor(state.model), hasLength && onrecord.load("length")]),
     clear,
     show,
   });
@@ -132,7 +139,11 @@
     byId("provenance")?.classList.toggle("edited", !isOffered);
     view.refresh();
   }
-  for (const box of boxes) box.addEventListener("input", () => textChanged(false));
+  for (const box of boxes) {
+    box.addEventListener("input", () => textChanged(false));
+    // A head start. If it fails, the first key that is typed tries again and says so.
+    box.addEventListener("focus", () => onrecord.load(view.state.model).catch(() => {}));
+  }
   for (const button of document.querySelectorAll("[data-texts]")) {
     button.addEventListener("click", () => {
       JSON.parse(button.dataset.texts).forEach((text, place) => (boxes[place].value = text));

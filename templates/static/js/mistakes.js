@@ -2,20 +2,17 @@
 "use strict";
 
 (() => {
-  const { byId, count, element } = onrecord;
+  const { byId, count } = onrecord;
   const form = byId("mistake-browser");
   if (!form) return;
   const STEP = 20;
   const chosen = () => byId("mistake-model").selectedOptions[0];
   const asBuilt = { items: [...byId("mistakes").children], words: byId("mistake-count").textContent };
   const hasMore = !byId("more-mistakes").disabled;
-  onrecord.mistakes = new Map();
 
   async function load(state) {
     const isAsBuilt = !state.missed && !state.given && !state.slice && !state.shown && chosen().defaultSelected;
-    if (isAsBuilt) return null;
-    await onrecord.loadScript(chosen().dataset.script);
-    return onrecord.mistakes.get(state.mistakes);
+    return isAsBuilt ? null : onrecord.loadMistakes(state.mistakes, chosen().dataset.script);
   }
 
   function filtered(state, listing) {
@@ -24,10 +21,8 @@
       holds(one.missed, state.missed) && holds(one.wrong, state.given) && holds(one.scopes, state.slice);
     const found = listing.shown.filter(matches);
     const withheld = listing.withheld.filter(matches).reduce((sum, one) => sum + one.count, 0);
-    const items = found.slice(0, Math.max(Number(state.shown) || 0, STEP)).map((one) => {
-      const heading = element("p", { className: "meta" }, one.heading);
-      return element("li", {}, heading, element("blockquote", { dir: "auto" }, one.text));
-    });
+    const listed = found.slice(0, Math.max(Number(state.shown) || 0, STEP));
+    const items = listed.map((one) => onrecord.mistakeItem(one.heading, one.text));
     const hasMore = items.length < found.length;
     const rest = withheld && !hasMore ? ". The local copy has the rest." : "";
     return { items, hasMore, words: `${count(items.length)} of ${count(found.length + withheld)} shown${rest}` };

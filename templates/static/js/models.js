@@ -79,6 +79,7 @@
     return pipelines[menu.selectedIndex];
   }
 
-  const receive = (name, pipelines) => received.set(name, pipelines.map((data) => new Pipeline(data)));
-  Object.assign(onrecord, { study, receive, load, forDomain });
+  const revive = (pipelines) => pipelines.map((data) => new Pipeline(data));
+  const receive = (name, pipelines) => received.set(name, revive(pipelines));
+  Object.assign(onrecord, { study, revive, receive, load, forDomain });
 })();
