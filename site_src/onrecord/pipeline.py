@@ -88,7 +88,7 @@ def build(study: Study, out: Path, say: Say, local_only: bool = False) -> Build:
     with taking_turns(local):
         warnings = publish(rendered)
     figures.cache.trim()
-    warnings = site.problems.warnings + warnings
+    warnings = site.problems.warnings + site.exhibits.warnings + warnings
     return Build(evaluation, out, local.folder, warnings, site.documents["to_revisit"])
 
 

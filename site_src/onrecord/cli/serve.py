@@ -3,6 +3,7 @@
 import threading
 import traceback
 import uuid
+from contextlib import suppress
 from functools import partial
 from html import escape
 from http import HTTPStatus
@@ -25,24 +26,39 @@ setInterval(async () => {{
   if (latest !== "{version}") location.reload();
 }}, 100);
 </script>"""
-ERROR_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>The build failed</title>
+# An error's page is short, so the browser alone would forget how far down the reader was.
+KEEP_PLACE = """<script>
+addEventListener("pagehide", () => sessionStorage.setItem(location.href, scrollY));
+addEventListener("load", () => {
+  const isReload = performance.getEntriesByType("navigation")[0].type === "reload";
+  if (isReload) scrollTo(0, sessionStorage.getItem(location.href));
+});
+</script>"""
+MESSAGE_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
 <link rel="icon" href="data:,">
 <meta name="color-scheme" content="light dark">
 <body style="font: 1rem/1.5 system-ui; max-width: 50rem; margin: 3rem auto">
-<h1>The build failed</h1><pre role="alert" style="white-space: pre-wrap">{error}</pre>
-<p>Save a fix and this page will reload.</p>"""
+<h1>{title}</h1><pre role="alert" style="white-space: pre-wrap">{error}</pre>
+<p>{advice}</p>"""
+BUILDING = MESSAGE_PAGE.format(
+    title="Building the site", error="", advice="This page will reload when it is ready."
+)
 
 
 class Preview:
     def __init__(self, folder: Path) -> None:
         self.folder, self.out = folder, folder / "site"
-        self.version, self.error = "", "The first build is still running."
+        self.version, self.error = "", ""  # there is no version until the first build ends
         self.data: list[Path] = []
+
+    def opened(self) -> Study:
+        study = Study.open(self.folder, may_call=False)
+        self.data = [path.resolve() for path in study.input_paths() if path.exists()]
+        return study
 
     def rebuild(self) -> None:
         try:
-            study = Study.open(self.folder, may_call=False)
-            self.data = [path.resolve() for path in study.input_paths() if path.exists()]
+            study = self.opened()
             for warning in build(study, self.out, Progress(), local_only=True).warnings:
                 tell(("warning: ", "yellow"), warning, aside=True)
             self.error = ""
@@ -62,16 +78,24 @@ class Preview:
         return DefaultFilter()(change, name) and not is_output and not is_hidden
 
     def follow(self) -> None:
-        self.rebuild()
+        with suppress(Exception):  # the first build will report it
+            self.opened()
         watched = {self.folder.resolve(), *(p if p.is_dir() else p.parent for p in self.data)}
-        for _ in watch(*watched, watch_filter=self.is_source, step=20):
-            self.rebuild()
+        # The first build waits for the watcher's first pause, so that no save during it is lost.
+        pauses: dict[str, Any] = {"yield_on_timeout": True, "rust_timeout": 100}
+        for changes in watch(*watched, watch_filter=self.is_source, step=20, **pauses):
+            if changes or not self.version:
+                self.rebuild()
 
 
 class Handler(SimpleHTTPRequestHandler):
     def __init__(self, preview: Preview, *arguments: Any) -> None:
         self.preview, self.root = preview, local_copy_of(preview.out)
         super().__init__(*arguments, directory=str(self.root))
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a page that reloads hangs up on its requests
+            super().handle()
 
     def do_GET(self) -> None:
         path, version = Path(self.translate_path(self.path)), self.preview.version
@@ -82,20 +106,25 @@ class Handler(SimpleHTTPRequestHandler):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif self.path == VERSION_ADDRESS:
             self.reply(version)
-        elif self.preview.error:
-            self.reply(ERROR_PAGE.format(error=escape(self.preview.error)) + reload)
+        elif not version:
+            self.reply(BUILDING + reload)
+        elif error := escape(self.preview.error):
+            title, advice = "The build failed", "Save a fix and this page will reload."
+            self.reply(MESSAGE_PAGE.format(title=title, error=error, advice=advice) + reload)
         elif not page.resolve().is_relative_to(self.root) or not page.exists():
-            self.send_error(HTTPStatus.NOT_FOUND)
+            advice = 'Start again from <a href="/">the home page</a>.'
+            missing = MESSAGE_PAGE.format(title="There is no page here", error="", advice=advice)
+            self.reply(missing + reload, HTTPStatus.NOT_FOUND)
         elif page.suffix == ".html":
-            self.reply(page.read_text(encoding="utf-8") + reload)
+            self.reply(page.read_text(encoding="utf-8") + KEEP_PLACE + reload)
         else:
             super().do_GET()
 
     def do_HEAD(self) -> None:
         self.send_error(HTTPStatus.METHOD_NOT_ALLOWED)
 
-    def reply(self, text: str) -> None:
-        self.send_response(HTTPStatus.OK)
+    def reply(self, text: str, status: HTTPStatus = HTTPStatus.OK) -> None:
+        self.send_response(status)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.end_headers()
         self.wfile.write(text.encode())

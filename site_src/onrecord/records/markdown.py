@@ -6,9 +6,11 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, newline
+from mdit_py_plugins.footnote import footnote_plugin
 
 EXPRESSION = re.compile(r"""\{\{((?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^"'])*?)\}\}""", re.S)
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+TASK = re.compile(r"\[([ xX])\](?=\s)")
 
 
 def expression(state: StateInline, silent: bool) -> bool:
@@ -43,10 +45,17 @@ def html_as_prose(state: StateCore) -> None:
             token.content = without_comments(token.content)
 
 
+def task_boxes(state: StateCore) -> None:
+    for item, token in zip(state.tokens, state.tokens[2:], strict=False):
+        if item.type == "list_item_open" and (box := TASK.match(token.content)):
+            token.content = ("☐" if box[1] == " " else "☑") + token.content[box.end() :]
+
+
 @cache
 def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     markdown.inline.ruler.before("text", "expression", expression)
     markdown.inline.ruler.at("newline", numbered_newline)
     markdown.core.ruler.before("inline", "html_as_prose", html_as_prose)
-    return markdown
+    markdown.core.ruler.before("inline", "task_boxes", task_boxes)
+    return markdown.use(footnote_plugin, inline=False)

@@ -24,6 +24,7 @@ HARMLESS_TAG = re.compile(
     r"|tr|th|td))(?:\s[^>]*|/)?>",
     re.IGNORECASE,
 )
+LINK_TAG = re.compile(r"</?a\b[^>]*>")
 NUMBER_IN_TITLE = re.compile(r"^(?:A?DR-\d+\s*[:.–—-]?\s*|\d+\. )")
 PUNCTUATION = re.compile(r"[!-,./:-@\[-^`{-~‘’“”]")
 SUMMARY_HEADINGS = ("decision in one line", "decision outcome", "decision")
@@ -113,7 +114,7 @@ class Writer:
                 self.line = first_line + child.meta["line"]
             if child.type in ("expression", "unclosed"):
                 with self.noting_errors():
-                    yield self.expression(child)
+                    yield self.expression(child, is_linked=link is not None and not link.hidden)
                 self.line += child.content.count("\n")
             elif child.type == "link_open":
                 link = self.link(child)
@@ -129,7 +130,7 @@ class Writer:
             else:
                 yield child
 
-    def expression(self, token: Token) -> Token:
+    def expression(self, token: Token, is_linked: bool) -> Token:
         if token.type == "unclosed":
             raise InputError("This {{ is never closed. Check its quotes, or put it in `backticks`.")
         value = self.language.evaluate(token.content)
@@ -141,7 +142,8 @@ class Writer:
             words.children, self.line = list(self.inline(words.children or [])), line
             value = replace(value, text=to_html([words]))
             self.lapsed += [value] if self.in_force and value.has_lapsed else []
-        shown = html_token(self.show(value))
+        html = self.show(value)
+        shown = html_token(LINK_TAG.sub("", html) if is_linked else html)  # links cannot nest
         shown.meta["is_block"] = isinstance(value, Exhibit)
         return shown
 
@@ -195,7 +197,7 @@ def to_html(tokens: list[Token]) -> Markup:
 
 def anchor_headings(tokens: list[Token]) -> list[tuple[str, str]]:
     """Give headings GitHub's anchors, and list the sections."""
-    contents, seen = [], Counter({"main": 1})
+    contents, seen = [], Counter(["main", "theme"])  # the ids that every page has
     for place, token in enumerate(tokens):
         if token.type == "heading_open":
             text = to_html(tokens[place + 1 : place + 2]).striptags()
@@ -212,5 +214,7 @@ def summary_of(tokens: list[Token]) -> Markup:
             opening, heading, _, below, paragraph = tokens[place : place + 5]
             is_wanted = opening.type == "heading_open" and heading.content.lower() == wanted
             if is_wanted and below.tag == "p" and not below.hidden:
-                return to_html([paragraph])
+                # It is shown on other pages, which lack the footnotes.
+                words = [one for one in paragraph.children or [] if one.type != "footnote_ref"]
+                return to_html([paragraph.copy(children=words)])
     return Markup()

@@ -1,4 +1,4 @@
-"""Tables as CSV, LaTeX and Markdown. In each, data stays text."""
+"""Tables as CSV and Markdown. In each, data stays text."""
 
 import csv
 import io
@@ -10,16 +10,7 @@ from onrecord.site.tables import Cell, DisplayTable
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-}
+UNITS = {"seconds": " (seconds)", "bytes": " (bytes)"}
 
 
 def inert(cell: object) -> object:
@@ -38,28 +29,22 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
 def table_csv(table: DisplayTable) -> str:
     """Unrounded numbers, with the ends of each interval in columns of their own."""
     columns = []
-    for place, title in enumerate(table.columns):
+    for place, heading in enumerate(table.columns):
         cells = [row[place] for row in table.rows]
+        kind = next((cell.figure.kind for cell in cells if isinstance(cell, Cited)), "")
+        title = heading + UNITS.get(kind, "")
         columns.append([title, *(c.figure.value if isinstance(c, Cited) else c for c in cells)])
         if any(isinstance(cell, Cited) and cell.interval for cell in cells):
             for end in ("low", "high"):
                 bounds = (getattr(c.figure, end) if isinstance(c, Cited) else None for c in cells)
                 columns.append([f"{title} {end}", *bounds])
+    columns += [[title, *[value] * len(table.rows)] for title, value in table.constants]
     return as_csv(zip(*columns, strict=True))
 
 
 def one_line(cell: Cell) -> str:
     is_undefined = isinstance(cell, Cited) and cell.figure.value is None
     return "undefined" if is_undefined else " ".join(str(cell).split())
-
-
-def table_latex(table: DisplayTable) -> str:
-    def line(cells: Iterable[Cell]) -> str:
-        return " & ".join(one_line(cell).translate(str.maketrans(LATEX)) for cell in cells) + r" \\"
-
-    begin = r"\begin{tabular}{l" + "r" * (len(table.columns) - 1) + "}"
-    body = [line(table.columns), r"\hline", *map(line, table.rows)]
-    return "\n".join([begin, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 
 
 def markdown_text(cell: Cell) -> str:
@@ -70,5 +55,6 @@ def table_markdown(table: DisplayTable) -> str:
     def line(cells: Iterable[Cell]) -> str:
         return f"| {' | '.join(map(markdown_text, cells))} |"
 
+    caption = markdown_text(table.caption)
     rule = "|---|" + "---:|" * (len(table.columns) - 1)
-    return "\n".join([line(table.columns), rule, *map(line, table.rows), ""])
+    return "\n".join([line(table.columns), rule, *map(line, table.rows), "", caption, ""])

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from onrecord.cache import digest
-from onrecord.errors import InputError, suggestion
+from onrecord.errors import InputError, listed, suggestion
 from onrecord.records.figures import Figures
 from onrecord.site import downloads
 from onrecord.site.history import History
+from onrecord.site.latex import table_latex
 from onrecord.site.plots import Plot
 from onrecord.site.tables import DisplayTable, Tables
 
@@ -38,6 +39,15 @@ def call_by_name(owner: object, kind: str, name: str, options: dict[str, Any]) -
 class Exhibits:
     figures: Figures
     files: dict[str, str | bytes] = field(default_factory=dict)
+    lacking_glyphs: set[str] = field(default_factory=set)
+
+    @property
+    def warnings(self) -> list[str]:
+        warning = (
+            f"No font here has every character of {listed(sorted(self.lacking_glyphs))}, so some "
+            "are drawn as boxes. Use the SVG, whose text is drawn by whatever shows it."
+        )
+        return [warning] if self.lacking_glyphs else []
 
     @property
     def folder(self) -> str:
@@ -75,14 +85,18 @@ class Exhibits:
 
         plot = self.figures.cache.get(("plot", self.figures.key, name, key), rendered)
         self.files.update({f"{stem}.svg": plot.svg, f"{stem}.png": plot.png})
+        if plot.lacks_glyphs:
+            self.lacking_glyphs.add(f"{stem}.png")
         return plot, stem
 
     def table(
         self, name: str, caption: str | None = None, **options: Any
     ) -> tuple[DisplayTable, str]:
         table = call_by_name(Tables(self.figures), "table", name, options)
-        stem = f"{self.folder}/{name}" + (f"-{digest(options)[:6]}" if options else "")
+        table = replace(table, caption=str(caption or table.caption))
+        asked = options | ({"caption": caption} if caption else {})
+        stem = f"{self.folder}/{name}" + (f"-{digest(asked)[:6]}" if asked else "")
         self.files[f"{stem}.csv"] = downloads.table_csv(table)
-        self.files[f"{stem}.tex"] = downloads.table_latex(table)
+        self.files[f"{stem}.tex"] = table_latex(table)
         self.files[f"{stem}.md"] = downloads.table_markdown(table)
-        return replace(table, caption=str(caption or table.caption)), stem
+        return table, stem

@@ -23,6 +23,7 @@ from onrecord.wording import percent, upper_first
 Cell = Cited | str | int
 
 MATRIX_CLASSES = 10
+MATRIX_LETTERS = 70  # that fit across its headings
 CONFUSED_PAIRS = 12
 LONG_TABLE = 16  # rows
 LINKED_CELLS = 500
@@ -38,6 +39,7 @@ class DisplayTable:
     highlighted: int | None = None
     is_matrix: bool = False
     is_sortable: bool = False
+    constants: tuple[tuple[str, str], ...] = ()  # what the caption says, as columns for a CSV
 
     @property
     def scrolls(self) -> bool:
@@ -77,6 +79,9 @@ class Tables:
 
     def _heading(self, metric: str) -> str:
         return heading(metric, self._target)
+
+    def _metric_column(self, metric: str) -> tuple[tuple[str, str]]:
+        return (("Metric", self._heading(metric)),)
 
     def _models(self, models: list[str] | None) -> list[str]:
         ranked = Summary(self._results).ranked
@@ -147,7 +152,9 @@ class Tables:
             f"{self._heading(metric)} of {whom}. Verdicts allow for all pairs; intervals do not."
         )
         columns = ["Model", *([] if against else ["Against"]), "Difference", "Verdict"]
-        return DisplayTable(self._beside_means(caption, [metric]), columns, rows)
+        constants = (*self._metric_column(metric), *([("Against", title)] if against else []))
+        caption = self._beside_means(caption, [metric])
+        return DisplayTable(caption, columns, rows, constants=constants)
 
     def classes(self, model: str = "subject") -> DisplayTable:
         (name, title), metrics = self._model(model), ["precision", "recall", "f1"]
@@ -179,11 +186,15 @@ class Tables:
         title += ", in its first run" if predictions.output.other_runs else ""
         if len(classes) <= MATRIX_CLASSES and not self._target.is_multilabel:
             columns = ["True class", *classes]
+            if is_numbered := sum(map(len, classes)) > MATRIX_LETTERS:
+                columns[1:] = [str(number) for number, _ in enumerate(classes, start=1)]
+                classes = [f"{n}. {label}" for n, label in zip(columns[1:], classes, strict=True)]
             if len(unanswered := predictions.truth[predictions.output.predicted == NO_ANSWER]):
                 counts = np.column_stack([counts, np.bincount(unanswered, minlength=len(classes))])
                 columns.append("No answer")
             rows = [[label, *row] for label, row in zip(classes, counts.tolist(), strict=True)]
-            caption = f"{title}: rows are the true class, columns the class it gave."
+            caption = f"{title}: rows are the true class, columns the class it gave"
+            caption += ", by its number." if is_numbered else "."
             return DisplayTable(caption, columns, rows, is_matrix=True)
         pairs = commonest_confusions(counts, CONFUSED_PAIRS)
         rows = [[classes[true], classes[given], int(counts[true, given])] for true, given in pairs]
@@ -292,7 +303,9 @@ class Tables:
         ids = [f"{key[1:]}.{metric}" for key in scopes]
         rows = [self._row(self._results.predictions[name].title, name, ids) for name in names]
         caption = self._beside_means(f"{self._heading(metric)} in each domain.", [metric], scopes)
-        return DisplayTable(caption, ["Model", *scopes.values()], rows)
+        return DisplayTable(
+            caption, ["Model", *scopes.values()], rows, constants=self._metric_column(metric)
+        )
 
     def transfer(self, metric: str = "auc") -> DisplayTable:
         domains = self._scopes(None)
@@ -305,7 +318,7 @@ class Tables:
         rows.append(self._row("all domains", "probe", ids))
         caption = f"{self._heading(metric)} of {PROBE}, by where it was trained and tested."
         columns = ["Trained on", *(f"Tested on {domains[key]}" for key in tested)]
-        return DisplayTable(caption, columns, rows)
+        return DisplayTable(caption, columns, rows, constants=self._metric_column(metric))
 
     def unseen(self, column: str, metric: str = "auc") -> DisplayTable:
         rows: list[list[Cell]] = []
@@ -316,7 +329,8 @@ class Tables:
         caption = (
             f"{self._heading(metric)} of {PROBE} on each {column}, trained with and without it."
         )
-        return DisplayTable(caption, [column, "Seen in training", "Never seen", "Difference"], rows)
+        columns = [column, "Seen in training", "Never seen", "Difference"]
+        return DisplayTable(caption, columns, rows, constants=self._metric_column(metric))
 
     def leak(self, metric: str = "balanced_accuracy") -> DisplayTable:
         ways = {
@@ -328,7 +342,7 @@ class Tables:
         rows = [self._row(title, f"leak.{way}", ids) for way, title in ways.items()]
         caption = f"{self._heading(metric)} of {PROBE}, as it appears and as it is."
         columns = ["Order of work", "On its own test rows", "On untouched rows"]
-        return DisplayTable(caption, columns, rows)
+        return DisplayTable(caption, columns, rows, constants=self._metric_column(metric))
 
     def _parts(self) -> dict[str, str]:
         """The headings of the counts that add up to a number of rows."""

@@ -9,3 +9,4 @@ class Plot(NamedTuple):
     png: bytes
     caption: str
     description: str  # what it shows, for those who cannot see it
+    lacks_glyphs: bool = False  # in the PNG; a browser brings its own fonts to the SVG

@@ -8,7 +8,7 @@ from onrecord.arrays import Floats
 from onrecord.errors import InputError
 from onrecord.records.figures import Figures
 from onrecord.results import CONFIDENT, Predictions
-from onrecord.site.plots.canvas import DASHES, MUTED, PAPER, SERIES, short
+from onrecord.site.plots.canvas import DASHES, MUTED, PAPER, SERIES, short_names
 from onrecord.site.tables import heading
 from onrecord.stats.curves import POINTS, accuracy_by_share
 from onrecord.stats.labelling import agree
@@ -44,7 +44,7 @@ def accuracy_against_share(figures: Figures, axes: Axes, names: list[str]) -> tu
         caption += f" The level line is the target, {percent(target)}."
     if has_points:
         caption += " A dot is where the model's threshold falls, with its 95% interval."
-    titles = [short(results.predictions[name].title, 36) for name in names]
+    titles = short_names([results.predictions[name].title for name in names], 36)
     axes.legend(lines, titles, loc="lower left", labelcolor="linecolor")
     bottom = min(axes.get_ylim()[0], 1 - LEAST_HEIGHT)
     bottom -= (1 - bottom) * 0.07 * len(names)  # room for the legend

@@ -3,8 +3,10 @@
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import matplotlib
@@ -62,12 +64,24 @@ def short(text: str, most: int = 30) -> str:
     return text if len(text) <= most else f"{text[: most - 12]}…{text[-11:]}"
 
 
+def short_names(names: Sequence[str], most: int = 30) -> list[str]:
+    """Names that would be cut to the same label keep the part in which they differ."""
+    labels = [short(name, most) for name in names]
+    for place, name in enumerate(names):
+        alike = [other for other in set(names) - {name} if short(other, most) == short(name, most)]
+        if alike:
+            shared = max(sum(1 for _ in takewhile(bool, map(eq, name, other))) for other in alike)
+            start = max(shared - most // 3, 0)
+            labels[place] = short(f"{name[:6]}…{name[start : start + most - 8]}…", most)
+    return labels
+
+
 def render(draw: Callable[[Axes], tuple[str, str]], salt: str) -> Plot:
     """`draw` returns the caption and the description."""
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
     settings: Any = defaults | style() | {"svg.hashsalt": salt}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # browsers have the glyphs that our fonts lack
+    with matplotlib.rc_context(settings), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
         figure = Figure((WIDTH, HEIGHT))
         caption, description = draw(figure.add_subplot())
         figure.tight_layout(pad=0.4)
@@ -77,7 +91,9 @@ def render(draw: Callable[[Axes], tuple[str, str]], salt: str) -> Plot:
         figure.savefig(png, format="png", dpi=200, metadata=PNG_METADATA, pil_kwargs=QUICK_PNG)
     text, font = svg.getvalue().decode(), "font-family: 'DejaVu Sans', sans-serif"
     standalone = in_tags(text[text.index("<svg") :], r"font-family: [^;\"]+", font)
-    return Plot(for_page(standalone), standalone.encode(), png.getvalue(), caption, description)
+    lacks_glyphs = any("missing from font" in str(warning.message) for warning in caught)
+    files = standalone.encode(), png.getvalue()
+    return Plot(for_page(standalone), *files, caption, description, lacks_glyphs)
 
 
 def in_tags(svg: str, pattern: str, replacement: Any) -> str:

@@ -12,7 +12,7 @@ from onrecord.errors import InputError, suggestion
 from onrecord.records.figures import Figures
 from onrecord.results import LEARNING_SHARES, Predictions, figure_id
 from onrecord.site.plots.abstention import accuracy_against_share
-from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short
+from onrecord.site.plots.canvas import DASHES, INK, MUTED, PAPER, SERIES, WIDTH, short, short_names
 from onrecord.site.plots.over_time import score_over_time
 from onrecord.site.summary import Summary
 from onrecord.site.tables import PROBE, heading, model_names
@@ -82,7 +82,7 @@ class Charts:
             self._axes.plot(x, y, color=SERIES[i % 6], linestyle=DASHES[i % 6], clip_on=False)[0]
             for i, (x, y) in enumerate(lines.values())
         ]
-        names = [short(name, 36) for name in lines]
+        names = short_names(list(lines), 36)
         self._axes.legend(drawn, names, loc=corner, labelcolor="linecolor")
 
     def _square(self, x: str, y: str, diagonal: bool) -> None:
@@ -141,7 +141,7 @@ class Charts:
 
     def _rows(self, names: list[str]) -> None:
         self._axes.get_figure(root=True).set_size_inches(WIDTH, 0.6 + 0.23 * len(names))  # type: ignore[union-attr]
-        self._axes.set_yticks(range(len(names)), list(map(short, names)), color=INK, size=9.5)
+        self._axes.set_yticks(range(len(names)), short_names(names), color=INK, size=9.5)
         self._axes.set_ylim(len(names) - 0.4, -0.6)
         self._axes.spines["left"].set_visible(False)
 
@@ -200,13 +200,14 @@ class Charts:
         return caption, sentence(f"{label} {scores[label]}" for label in shown)
 
     def cost(self, models: list[str] | None = None, cost: str = "fit_seconds") -> Words:
-        results, points, facts = self._figures.results, {}, []
+        results, points, facts, unknown = self._figures.results, {}, [], []
         names = Summary(results).shippable if models is None else models
         self._axes.set_ylabel(self._heading(results.metric))
         for name in dict.fromkeys(model_names(self._figures, names)):
             price, score = (self._figures[f"{name}.{id}"] for id in (cost, results.metric))
             x, y = price.figure.value, score.figure.value
             if x is None or y is None:
+                unknown.append(results.predictions[name].title)
                 continue
             colour = SERIES[0] if name == results.subject else INK
             limits = np.array([score.figure.low, score.figure.high])
@@ -226,8 +227,10 @@ class Charts:
         caption = (
             f"Quality against {self._heading(cost).lower()}. {better} and to the left is better. "
             f"The stepped line is the frontier, the best score at each cost. It runs through "
-            f"{joined(frontier)}."
+            f"{joined(results.predictions[name].title for name in frontier)}."
         )
+        if unknown:
+            caption += f" Left out, for want of that cost or a score: {joined(unknown)}."
         return caption, sentence(facts)
 
     def _cost_axis(self, cost: str, kind: str, costs: list[float]) -> None:
@@ -256,14 +259,15 @@ class Charts:
     def _label_points(self, points: dict[str, tuple[float, float]]) -> None:
         """Names in a column at the right, in the points' order, so that none can overlap."""
         low, high = self._axes.get_ylim()
-        floor, gap = -1.0, min(0.065, 1 / len(points))
+        floor, gap = -1.0, min(0.075, 1 / len(points))
         ordered = sorted(points.items(), key=lambda item: item[1][1])
-        for place, (name, (x, y)) in enumerate(ordered):
+        titles = short_names([self._figures.results.predictions[n].title for n, _ in ordered], 26)
+        for place, (_, (x, y)) in enumerate(ordered):
             ceiling = 1 - gap * (len(points) - 1 - place)
             floor = min(max((y - low) / (high - low), floor + gap), ceiling)
             line = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.4, "relpos": (0, 0.5)}
-            look: dict[str, Any] = {"textcoords": "axes fraction", "va": "center", "size": 9.5}
-            self._axes.annotate(short(name, 20), (x, y), (1.03, floor), arrowprops=line, **look)
+            look: dict[str, Any] = {"textcoords": "axes fraction", "va": "center", "size": 9}
+            self._axes.annotate(titles[place], (x, y), (1.03, floor), arrowprops=line, **look)
 
     def lengths(self) -> Words:
         results = self._figures.results

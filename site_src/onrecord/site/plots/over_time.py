@@ -7,7 +7,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from onrecord.errors import InputError
 from onrecord.records.figures import Figures
 from onrecord.results import Results
-from onrecord.site.plots.canvas import DASHES, SERIES, short
+from onrecord.site.plots.canvas import DASHES, SERIES, short_names
 from onrecord.site.tables import heading
 from onrecord.stats.labelling import labels_present
 from onrecord.stats.metrics import METRICS
@@ -43,7 +43,7 @@ def score_over_time(
 
     titles = [results.predictions[name].title for name in names]
     if len(names) > 1:
-        axes.legend(lines, [short(title, 36) for title in titles], labelcolor="linecolor")
+        axes.legend(lines, short_names(titles, 36), labelcolor="linecolor")
     locator = AutoDateLocator(minticks=3, maxticks=7)
     axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
     bottom, top = axes.get_ylim()
