@@ -10,6 +10,7 @@ from corpora import rows, write_study
 from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
 from onrecord.text.tokens import tokenise
+from viewing import assert_opens_as_the_whole_model_would, cells, settle
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -89,7 +90,9 @@ def assert_parity(page, study, model, domain=None, count=200):
 
 def test_it_gives_the_probabilities_that_were_evaluated(visit, root, built_study):
     page = visit(root, "detector/index.html")
+    assert_opens_as_the_whole_model_would(page)
     assert_parity(page, built_study, "tfidf_svm")
+    assert page.url.endswith("index.html")
     for domain in ("web", "mail"):
         assert_parity(page, built_study, "each", domain, count=50)
 
@@ -109,9 +112,16 @@ def test_every_linear_model_on_every_script(visit, tmp_path, labels):
         "nbsvm",
         "wordchar_svm",
     ]
-    study = write_study(tmp_path, records, models=names)
+    study = write_study(tmp_path, records, models=names, subject="wordchar_svm")
     onrecord.build(study)
-    page = visit(study / "site", "detector/index.html")
+    weights = settle(visit(study / "site", "weights/index.html?model=tfidf_svm"))
+    for query, term in {"今日": "今 日", "DON’T": "don't"}.items():
+        weights.fill("#search", query)
+        assert cells(weights, ".terms")[0][0] == term
+    for copy in ("site-local", "site"):
+        page = visit(study / copy, "detector/index.html")
+        assert_opens_as_the_whole_model_would(page)
+    expect(page.locator("#provenance")).to_contain_text("This is no real text")
     for name in names:
         assert_parity(page, study, name, count=60)
 
@@ -135,8 +145,21 @@ def test_pairs_of_token_ids(visit, tmp_path):
     study = write_study(tmp_path, records, data={"text": ["a", "b"]}, models={})
     onrecord.build(study)
     page = visit(study / "site", "detector/index.html")
-    for name in ("pair_logreg", "nbsvm"):
+    assert_opens_as_the_whole_model_would(page)
+    for name in ("nbsvm", "pair_logreg"):
         assert_parity(page, study, name, count=50)
+    for text, caution in (("901 902 903 " * 30, "unlike the training"), ("", "is empty")):
+        page.fill("textarea", text)
+        expect(page.locator("#caution")).to_contain_text(caution)
+
+    page = settle(visit(study / "site", "weights/index.html?model=pair_logreg&search=both"))
+    term, _, *counts, _ = cells(page, ".terms")[0]
+    setup = Evaluator.of(Study.open(study), print).setup
+    pairs = setup.dataset.texts.columns[setup.split.train].rows()
+    word = term.removeprefix("both: ")
+    assert sum(map(int, counts)) == sum(
+        word in a.split(", ") and word in b.split() for a, b in pairs
+    )
 
 
 def test_contributions_are_marked_in_the_original_text_and_add_up(visit, root):
@@ -156,6 +179,19 @@ def test_contributions_are_marked_in_the_original_text_and_add_up(visit, root):
     expect(page.locator("#against")).to_have_text("towards “ham”")
     expect(page.locator("#gauge")).to_contain_text("threshold")
     expect(page.locator("#by-length")).to_contain_text("From its length alone")
+
+
+def test_a_tokens_part_is_shown_by_touch_and_by_keyboard(visit, root):
+    page = visit(root, "detector/index.html", has_touch=True)
+    marks, said = page.locator("#marked mark"), page.locator("#contribution")
+
+    def words(mark):
+        return f"“{mark.text_content()}” adds {mark.evaluate('(m) => m.contribution'):+.2f}"
+
+    marks.nth(2).tap()
+    expect(said).to_contain_text(words(marks.nth(2)))
+    page.press("#marked", "ArrowRight")
+    expect(said).to_contain_text(words(marks.nth(3)))
 
 
 def test_it_declines_an_empty_text_and_doubts_a_short_or_strange_one(visit, root):

@@ -12,7 +12,7 @@ import onrecord
 from corpora import read_csv, results_of, tagged_rows
 from onrecord.evaluator import Evaluator
 from onrecord.study.study import Study
-from viewing import PHONE, cells, settle, violations
+from viewing import PHONE, assert_opens_as_the_whole_model_would, cells, settle, violations
 
 LABELS = ["<b>bills</b>", *(f"tag {letter}" for letter in "abcdefghijk")]
 TYPE_EACH = """async (texts) => {
@@ -71,6 +71,7 @@ def assert_parity(page, evaluator, model):
 
 def test_the_detector_gives_the_labels_and_probabilities_of_python(visit, tagged, evaluator):
     page = visit(tagged / "site", "detector/index.html")
+    assert_opens_as_the_whole_model_would(page)
     page.click("#all-labels")
     for model in ("nbsvm", "tfidf_svm"):
         assert_parity(page, evaluator, model)
@@ -98,6 +99,7 @@ def test_the_labels_are_listed_worst_first_and_can_be_sorted(visit, tagged, answ
     plotted = page.locator(".plot", has_text="worst first").locator("text").all_text_contents()
     assert [name for name in plotted if name in labels] == list(shown)
 
+    settle(page)
     for _ in range(2):
         page.click(f"{table} button:text('Test rows')")
     page.reload()
@@ -132,6 +134,8 @@ def test_mistakes_are_browsed_by_label(visit, tagged, answers):
     expect(page.locator("#mistake-count")).to_contain_text(f" of {missed} shown")
     expect(page.locator("#mistakes .meta").first).to_contain_text(re.compile("“tag a”[^;]* missed"))
     page.select_option("#mistake-class", "")
+    page.click("#more-mistakes")
+    expect(page.locator("#mistakes li")).to_have_count(25)
     page.select_option("#mistake-given", "tag a")
     expect(page.locator("#mistake-count")).to_contain_text(f" of {wrong} shown")
 
@@ -148,7 +152,9 @@ def test_weights_are_shown_by_label(visit, tagged, evaluator):
     assert holds[has].mean() > 2 * holds[~has].mean()
 
 
-@pytest.mark.parametrize("name", ["", "evaluation/", "detector/", "weights/", "data/", "methods/"])
+@pytest.mark.parametrize(
+    "name", ["", "evaluation/", "compare/", "detector/", "weights/", "data/", "methods/"]
+)
 def test_every_page_speaks_of_labels_fits_a_phone_and_is_accessible(visit, tagged, name):
     page = settle(visit(tagged / "site-local", f"{name}index.html", **PHONE))
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -16,6 +16,7 @@ SECTIONS = [
     "decisions/dr-001",
     "decisions/dr-002",
     "evaluation",
+    "compare",
     "detector",
     "weights",
     "data",
@@ -45,6 +46,16 @@ def test_axe_finds_no_violation(visit, built_study, theme, copy):
 def test_the_404_page_finds_home_from_any_depth(visit, hosted):
     page = visit(hosted, "no/such/page.html", expect_errors=True)
     expect(page.locator("#home")).to_have_attribute("href", f"{hosted}/index.html")
+    page.evaluate("localStorage.setItem('onrecord-theme', 'dark')")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(22, 24, 28)")
+
+
+def test_from_a_file_a_download_leaves_the_page_in_place(visit, root):
+    page = visit(root, "decisions/dr-001/index.html")
+    with page.expect_popup():
+        page.click(".downloads a:text-is('SVG')")
+    assert page.url.endswith("dr-001/index.html")
 
 
 def test_prose_tables_and_plots_read_without_javascript(visit, root):
@@ -93,6 +104,9 @@ def test_records_are_searched_and_filtered(visit, either_root):
     shown = page.locator(".records li:visible .record-title")
     page.fill("#search", "ZEBRA")
     expect(shown).to_have_text(["Use length"])
+    page.fill("#search", "macro-F1")
+    page.reload()
+    expect(shown).to_have_text(["Count tokens"])
     page.fill("#search", "")
     page.select_option("#status", "accepted")
     expect(shown).to_have_text(["Count tokens"])
@@ -125,6 +139,7 @@ def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, buil
         visit(either_root, "evaluation/index.html"),
         results_of(built_study / "site")["figures"],
     )
+    page.click("#browse summary")
     page.select_option("#mistake-model", "logreg")
     page.select_option("#mistake-class", "spam")
     expect(page.locator("#mistake-count")).to_contain_text(
@@ -215,13 +230,19 @@ def test_serve_reloads_on_save_survives_an_error_and_serves_only_the_site(visit,
         try:
             root = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
             body = visit(root, "").locator("body")
+            expect(body).not_to_contain_text("The build failed")
             expect(body).to_contain_text("Local copy", timeout=60_000)
+            body.page.evaluate("scrollTo(0, 200)")
             for text, shown in [
                 ("{{ logreg.acu }}", "index.md:1: There is no figure"),
                 ("Mended", "Mended"),
             ]:
                 (study / "index.md").write_text(text)
                 expect(body).to_contain_text(shown, timeout=30_000)
+            body.page.wait_for_function("() => scrollY === 200")
+            missing = visit(root, "no/such/page", expect_errors=True)
+            expect(missing.locator("h1")).to_have_text("There is no page here")
+            missing.close()
             assert status_of(f"{root}/results.json") == 200
             assert status_of(f"{root}/../data.csv") == status_of(f"{root}/%2e%2e/data.csv") == 404
             assert status_of(f"{root}/results.json", Host="elsewhere.example") == 403

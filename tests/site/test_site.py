@@ -10,7 +10,8 @@ import pytest
 
 import onrecord
 from corpora import files_in, read_csv, results_of, rows, write_study
-from onrecord.site.downloads import as_csv, table_latex, table_markdown
+from onrecord.site.downloads import as_csv, table_markdown
+from onrecord.site.latex import table_latex
 from onrecord.site.tables import DisplayTable
 
 
@@ -30,7 +31,7 @@ class Page(HTMLParser):
 @pytest.mark.parametrize("copy", ["site", "site-local"])
 def test_every_link_is_relative_and_leads_somewhere(built_study, copy):
     pages = {path.resolve(): Page(path) for path in (built_study / copy).rglob("*.html")}
-    assert len(pages) == 11
+    assert len(pages) == 12
     for path, page in pages.items():
         assert len(page.ids) == len(set(page.ids)), path
         for target in set(page.targets) - {"data:,"}:
@@ -169,3 +170,18 @@ def test_a_broken_template_is_named_with_its_line(study, fault):
     (study / "templates/data.html").write_text(f"fine\n{fault}")
     with pytest.raises(onrecord.InputError, match=r"data.html:2: "):
         onrecord.build(study)
+
+
+def test_footnotes_tasks_linked_figures_and_headings_render(study):
+    (study / "decisions/DR-003-more.md").write_text(
+        "# More\n\n## Decision\n\nWait.[^why]\n\n## Origin\n\n- [x] done\n- [ ] to do\n\n"
+        "## Theme\n\n[All {{ data.rows }} rows](/data)\n\n[^why]: Of {{ data.test_rows }} rows.\n"
+    )
+    onrecord.build(study)
+    path = study / "site/decisions/dr-003/index.html"
+    page, html = Page(path), path.read_text(encoding="utf-8")
+    assert len(page.ids) == len(set(page.ids))
+    assert {"origin", "fn1"} <= set(page.ids)
+    for part in ("☑ done", "☐ to do", '/data/index.html">All 1,000 rows</a>', ">200</a> rows."):
+        assert part in html
+    assert "#fn1" not in Page(study / "site/decisions/index.html").targets

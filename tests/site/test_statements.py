@@ -16,8 +16,12 @@ from onrecord.records.figures import Figures
 from onrecord.records.language import Language
 from onrecord.records.names import numbered_name
 from onrecord.records.record import linked_records
+from onrecord.results import Verdict
 from onrecord.site.drafting import draft_first_record
+from onrecord.site.explorer import explorer_data
 from onrecord.site.pages import Site
+from onrecord.site.summary import verdict_words
+from onrecord.stats.values import Difference
 
 
 def split(records, test_rows):
@@ -98,6 +102,7 @@ STUDIES = {
     "domains": by_domain(),
     "miscut": theirs(TWO[:200], score=CHANCES / 3),
     "beaten": theirs(LONG_SPAM, prediction=at_random(TWO)),
+    "bunched": theirs(TWO[:200], score=1 - 1e-6 * (1 - CHANCES), prediction=at_random(TWO)),
     "token ids": as_token_ids(),
     "chained": chained(),
 }
@@ -188,6 +193,11 @@ OUTSIDE = ["scored", "untrained", "ranking", "unranked", "backwards", "perfect"]
         ("grouped with their copies|three-token runs, form one group", "ours", ["chained"]),
         ("quote AUC at fixed length", None, ["beaten"]),
         ("is not among these", "scored", ["ours"]),
+        ("TF-IDF SVM is better, at 0", "marked", ["perfect", "ours"]),
+        ("Not shown to beat chance", "noise", ["ours", "scored"]),
+        ("Better than chance[^?]", "ours", ["noise"]),
+        ("so it may have seen the test texts", "scored", ["ours"]),
+        ("Left out, for want of that cost or a score: theirs", "scored", ["ours"]),
     ],
 )
 def test_a_statement_appears_only_where_it_is_true(said, statement, true_of, untrue_of):
@@ -229,3 +239,28 @@ def test_the_lowest_of_twenty_classes_of_ten_rows_is_covered(recall):
     lowest = np.random.default_rng(0).binomial(10, recall, (500, 20)).min(axis=1) / 10
     limits = [exact_limits(share, 10, tail=0.025 / 20) for share in lowest if share < 1]
     assert np.mean([low <= recall <= high for low, high in limits]) > 0.94
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"), [("ranking", 10 * CHANCES), ("bunched", 1 - 1e-6 * (1 - CHANCES))]
+)
+def test_the_explorer_steps_through_logits_and_bunched_scores(built, name, scores):
+    data = explorer_data(built[name][1])
+    caught = [np.mean(scores[IS_SPAM] >= threshold) for threshold in data["thresholds"]]
+    assert data["recall"] == pytest.approx(caught, abs=1.01 / IS_SPAM.sum())
+    assert np.abs(np.diff([1, *data["recall"], 0])).max() < 0.07
+
+
+def test_the_explorer_opens_at_a_files_own_labels(built):
+    own = explorer_data(built["bunched"][1])["own"]
+    assert own["words"] == "its own labels"
+    assert own["recall"] == pytest.approx(np.mean(np.array(at_random(TWO))[IS_SPAM] == "spam"))
+
+
+def test_an_inconclusive_verdict_says_why_if_its_interval_excludes_zero():
+    def words(low):
+        found = Difference(0.02, low, 0.04, 0.005, 0.035, 0.04, 500, "")
+        return verdict_words(Verdict(found, 0.24, 6), "accuracy")
+
+    assert "excludes 0, but p = 0.240 allowing for 6 comparisons" in words(0.001)
+    assert "excludes" not in words(-0.001)
