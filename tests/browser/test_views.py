@@ -94,12 +94,12 @@ def test_any_two_models_are_compared_as_python_compares_them(visit, built_study,
     auc = [roc_auc_score(one.truth, one.output.scores[:, 1]) for one in (ours, theirs)]
     expect(page.locator("#scores")).to_contain_text(f"difference is {auc[0] - auc[1]:+.3f} (")
     f1 = [f1_score(one.truth, one.output.predicted, average=None) for one in (ours, theirs)]
-    by_class = {row[0]: float(row[3].split()[0]) for row in cells(page, "table:has(#classes)")}
+    by_class = {row[0]: float(row[4].split()[0]) for row in cells(page, "table:has(#classes)")}
     assert [by_class["ham"], by_class["spam"]] == pytest.approx(f1[0] - f1[1], abs=0.00051)
 
     results = results_of(built_study / "site")
     in_mail = [results["figures"][f"{n}.domain.mail.macro_f1"]["value"] for n in tested]
-    by_slice = {row[0]: float(row[3].split()[0]) for row in cells(page, "table:has(#slices)")}
+    by_slice = {row[0]: float(row[4].split()[0]) for row in cells(page, "table:has(#slices)")}
     assert by_slice["source: mail"] == pytest.approx(in_mail[1] - in_mail[0], abs=0.00051)
 
     right = [one.output.predicted == one.truth for one in (ours, theirs)]

@@ -9,7 +9,7 @@ from onrecord.records.values import Cited
 from onrecord.site.summary import Summary
 
 TICK_STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1.0)
-MOST_STEPS = 5
+MOST_STEPS = 4
 
 
 class Mark(NamedTuple):

@@ -67,7 +67,7 @@ class Outline:
             return f"{title} has no {summary.metric_title}, so it cannot be ranked by that."
         relations = {1: "is behind", 0: "is not shown to differ from", -1: "is ahead of"}
         parts = [
-            f"{relation} {summary.some_titles(names)}"
+            f"{relation} {summary.some_titles(names, 'and' if lead else 'or')}"
             for lead, relation in relations.items()
             if (names := summary.rivals(lead))
         ]

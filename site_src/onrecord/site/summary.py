@@ -243,11 +243,11 @@ class Summary:
     def titles(self, names: list[str]) -> str:
         return joined(quoted(self.results.models[name].title) for name in names)
 
-    def some_titles(self, names: list[str]) -> str:
+    def some_titles(self, names: list[str], last: str = "and") -> str:
         titles = [self.results.models[name].title for name in names]
         if len(titles) > RIVALS:
             titles[RIVALS - 1 :] = [f"{len(titles) - RIVALS + 1} other models"]
-        return joined(titles)
+        return joined(titles, last)
 
     @property
     def browser_models(self) -> list[str]:

@@ -21,7 +21,7 @@
     const number = (...words) => element("td", { className: "number" }, ...words);
     const lines = rows.map(([title, ours, theirs, difference, interval, winner]) => {
       const gap = number(difference, " ", element("span", { className: "interval" }, interval));
-      const cells = [number(ours), number(theirs), gap, element("td", { className: "words" }, winner)];
+      const cells = [element("td", { className: "words" }, winner), number(ours), number(theirs), gap];
       return element("tr", {}, element("th", { scope: "row" }, title), ...cells);
     });
     byId(`${id}-tally`).textContent = tally;
