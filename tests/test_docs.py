@@ -113,7 +113,7 @@ def test_every_plot_and_table_in_the_manual_can_be_cited_and_pinned(study, run):
     )
     assert len(pinned) == len(calls) > 15
     assert [re.sub("<[^>]*>", "", one) for one in pinned] == [
-        re.sub("<[^>]*>", "", one) for one in today[1:]
+        re.sub("<[^>]*>", "", one) for one in today[2:]
     ]
 
 
