@@ -32,7 +32,7 @@ class Sample:
         """Whether the rows that test one model also trained the others."""
         return self.folds is not None
 
-    def of_label(self, label: int) -> "Sample":
+    def of_label(self, label: int) -> Sample:
         """Of several labels, one as a question of yes or no."""
         return replace(self, truth=self.truth[:, label].astype(np.intp), classes=2, positive=1)
 
@@ -45,14 +45,14 @@ class Output:
     scores: Floats | None  # One column a class; a higher score favours that class.
     probabilistic: bool
     confidence: Floats | None = None  # In each label, where no class's probability gives it.
-    other_runs: tuple["Output", ...] = ()  # Of the same system. A metric is the mean over runs.
+    other_runs: tuple[Output, ...] = ()  # Of the same system. A metric is the mean over runs.
 
     @classmethod
-    def of_runs(cls, runs: Sequence["Output"]) -> "Output":
+    def of_runs(cls, runs: Sequence[Output]) -> Output:
         return replace(runs[0], other_runs=tuple(runs[1:]))
 
     @property
-    def runs(self) -> list["Output"]:
+    def runs(self) -> list[Output]:
         return [replace(self, other_runs=()), *self.other_runs]
 
     @property
@@ -69,7 +69,7 @@ class Output:
         first = labels if labels.ndim == 1 else labels[:, 0]
         return np.where(first == NO_ANSWER, -np.inf, confidence.astype(np.float64))
 
-    def of_label(self, label: int) -> "Output":
+    def of_label(self, label: int) -> Output:
         """Of several labels, one as a question of yes or no."""
         predicted = None if self.predicted is None else self.predicted[:, label].astype(np.intp)
         scores = None
@@ -79,7 +79,7 @@ class Output:
         other_runs = tuple(run.of_label(label) for run in self.other_runs)
         return Output(predicted, scores, self.probabilistic, None, other_runs)
 
-    def __getitem__(self, places: Ints | Mask) -> "Output":
+    def __getitem__(self, places: Ints | Mask) -> Output:
         def taken(array: Any) -> Any:
             return None if array is None else array[places]
 
@@ -92,7 +92,7 @@ class Output:
         )
 
     @classmethod
-    def stacked(cls, parts: Sequence["Output"]) -> "Output":
+    def stacked(cls, parts: Sequence[Output]) -> Output:
         """End to end. Labels or scores that some part lacks are lacking in the whole."""
 
         def joined(arrays: list[Any]) -> Any:

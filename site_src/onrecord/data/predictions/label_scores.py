@@ -96,7 +96,7 @@ def pairs_in(value: Any, labels: list[str] | None, may_be_bare: bool) -> list[tu
 def as_number(value: Any) -> float:
     try:
         return np.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return np.nan
 
 
