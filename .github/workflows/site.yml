@@ -14,6 +14,9 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
+      - uses: actions/setup-node@v6
+        with:
+          node-version: "26"
       - run: bash .ci/run
         env:
           UV_TORCH_BACKEND: cpu # the usual build for Linux brings gigabytes of CUDA

@@ -102,6 +102,8 @@ def test_every_linear_model_on_every_script(visit, tmp_path, labels):
     draw, records = random.Random(0), rows(310, labels)
     for row in records:
         row["text"] = " ".join([*draw.sample(AWKWARD, 3), *row["text"].split()[:15]])
+    for row in records[::9]:
+        row["text"] += f" {draw.choice(['旅行', 'top-up', 'U.S'])}"
     names = [
         "logreg",
         "sgd",
@@ -115,7 +117,7 @@ def test_every_linear_model_on_every_script(visit, tmp_path, labels):
     study = write_study(tmp_path, records, models=names, subject="wordchar_svm")
     onrecord.build(study)
     weights = settle(visit(study / "site", "weights/index.html?model=tfidf_svm"))
-    for query, term in {"今日": "今 日", "DON’T": "don't"}.items():
+    for query, term in {"旅行": "旅 行", "DON’T": "don't", "top-": "top -", "u.": "u ."}.items():
         weights.fill("#search", query)
         assert cells(weights, ".terms")[0][0] == term
     for copy in ("site-local", "site"):

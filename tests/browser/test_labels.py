@@ -20,7 +20,10 @@ TYPE_EACH = """async (texts) => {
   for (const text of texts) {
     box.value = text;
     box.dispatchEvent(new Event("input", { bubbles: true }));
-    await new Promise((done) => setTimeout(done));
+    for (const deadline = Date.now() + 20000; !document.querySelector("output[data-label]"); ) {
+      if (Date.now() > deadline) throw new Error("The detector gave no answer.");
+      await new Promise((done) => setTimeout(done));
+    }
     const rows = [...document.querySelectorAll("#labels tr")];
     const chances = rows.map(({ dataset }) => [dataset.label, Number(dataset.probability)]);
     answers.push([document.querySelector("output").dataset.label, Object.fromEntries(chances)]);

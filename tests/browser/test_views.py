@@ -143,7 +143,7 @@ def test_home_answers_in_one_screen(visit, root, width, height):
         page.eval_on_selector_all(f".glance {tag}", read) for tag in ("text", "circle")
     )
     values, places = zip(*((float(v), float(place[:-1])) for v, place in ticks), strict=True)
-    drawn = np.interp([float(place[:-1]) for _, place in points], places, values)
+    drawn = np.polyval(np.polyfit(places, values, 1), [float(at[:-1]) for _, at in points])
     assert drawn == pytest.approx(scores, abs=0.001)
     named = page.locator(".answer li a[href*='evaluation']").count()
     assert named == sum(c["status"] in ("fail", "note") for c in results["checks"].values())

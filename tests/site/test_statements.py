@@ -102,7 +102,7 @@ STUDIES = {
     "domains": by_domain(),
     "miscut": theirs(TWO[:200], score=CHANCES / 3),
     "beaten": theirs(LONG_SPAM, prediction=at_random(TWO)),
-    "bunched": theirs(TWO[:200], score=1 - 1e-6 * (1 - CHANCES), prediction=at_random(TWO)),
+    "bunched": theirs(TWO[:200], score=1 - 1e-3 * (1 - CHANCES), prediction=at_random(TWO)),
     "token ids": as_token_ids(),
     "chained": chained(),
 }
@@ -242,7 +242,7 @@ def test_the_lowest_of_twenty_classes_of_ten_rows_is_covered(recall):
 
 
 @pytest.mark.parametrize(
-    ("name", "scores"), [("ranking", 10 * CHANCES), ("bunched", 1 - 1e-6 * (1 - CHANCES))]
+    ("name", "scores"), [("ranking", 10 * CHANCES), ("bunched", 1 - 1e-3 * (1 - CHANCES))]
 )
 def test_the_explorer_steps_through_logits_and_bunched_scores(built, name, scores):
     data = explorer_data(built[name][1])

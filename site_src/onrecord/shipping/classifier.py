@@ -17,7 +17,7 @@ from onrecord.shipping import model_file
 from onrecord.shipping.card import Card
 from onrecord.shipping.predictor import Predictor
 from onrecord.shipping.rows import table_of, text_names
-from onrecord.stats.values import Output
+from onrecord.stats.values import NO_ANSWER, Output
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

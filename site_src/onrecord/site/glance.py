@@ -1,15 +1,15 @@
 """The home page's plot. The page lays it out, so that its words stay legible on a phone."""
 
+from math import ceil, floor
 from typing import NamedTuple
-
-import numpy as np
 
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.site.summary import Summary
 
 TICK_STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1.0)
-MOST_STEPS = 4
+MOST_STEPS = 5
+MARGIN, LEAST_RANGE = 0.04, 0.1
 
 
 class Mark(NamedTuple):
@@ -28,13 +28,9 @@ class Glance(NamedTuple):
     baseline: float | None  # the place of the best one
 
 
-def ticks_around(low: float, high: float) -> list[float]:
-    for step in TICK_STEPS:
-        first = int(np.floor(low / step + 1e-9))
-        last = max(int(np.ceil(high / step - 1e-9)), first + 1)
-        if last - first <= MOST_STEPS:
-            break
-    return [round(step * place, 3) for place in range(first, last + 1)]
+def ticks_within(low: float, high: float) -> list[float]:
+    step = next(step for step in TICK_STEPS if high - low <= MOST_STEPS * step)
+    return [round(step * n, 3) for n in range(ceil(low / step), floor(high / step) + 1)]
 
 
 def glance(figures: Figures) -> Glance:
@@ -46,10 +42,11 @@ def glance(figures: Figures) -> Glance:
         for name, score in scores.items()
     }
     ends = [end for span in spans.values() for end in span] or [0, 1]
-    ticks = ticks_around(min(ends), max(ends))
+    margin = MARGIN * max(max(ends) - min(ends), LEAST_RANGE)
+    low, high = min(ends) - margin, max(ends) + margin
 
     def place(value: float) -> float:
-        return round(100 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 2)
+        return round(100 * (value - low) / (high - low), 2)
 
     marks = []
     for name, score in scores.items():
@@ -58,4 +55,5 @@ def glance(figures: Figures) -> Glance:
         role = "subject" if name == results.subject else role
         marks.append(Mark(card.title, role, score, list(map(place, spans[name]))))
     baseline = next((m.places[1] for m in marks if m.role == "baseline" and m.places), None)
-    return Glance(metric, marks, {f"{tick:g}": place(tick) for tick in ticks}, baseline)
+    ticks = {f"{tick:g}": place(tick) for tick in ticks_within(low, high)}
+    return Glance(metric, marks, ticks, baseline)

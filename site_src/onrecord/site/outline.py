@@ -87,12 +87,14 @@ class Outline:
 
     @property
     def scope_extremes(self) -> list[tuple[str, Cited]]:
-        """Likewise for the domains and slices."""
+        """Likewise for the values in the table of slices that leads its section."""
         results, metric = self.results, self.results.subject_metric
+        column = self.first_slicing.get("column")
         scored = [
             (f"{scope.column} is {quoted(scope.value)}", self.figures[id])
             for key, scope in results.scopes.items()
-            if self.summary.value(id := f"{results.subject}{key}.{metric}") is not None
+            if (scope.column == column if column else scope.is_domain)
+            and self.summary.value(id := f"{results.subject}{key}.{metric}") is not None
         ]
         return extremes(sorted(scored, key=lambda pair: pair[1].figure.value))
 

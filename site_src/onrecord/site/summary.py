@@ -245,6 +245,7 @@ class Summary:
 
     def some_titles(self, names: list[str], last: str = "and") -> str:
         titles = [self.results.models[name].title for name in names]
+        titles = list(map(quoted, titles)) if len(titles) > 1 else titles  # they may hold commas
         if len(titles) > RIVALS:
             titles[RIVALS - 1 :] = [f"{len(titles) - RIVALS + 1} other models"]
         return joined(titles, last)

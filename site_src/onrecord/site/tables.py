@@ -224,7 +224,7 @@ class Tables:
         title += ", in its first run" if predictions.output.other_runs else ""
         caption = f"{title}: the test texts that it gets wrong for each {noun}, the most first."
         columns = [noun.capitalize(), "Missed", "Wrongly given", "Test rows"]
-        return DisplayTable(caption, columns, rows, is_sortable=True)
+        return DisplayTable(caption, columns, rows, is_sortable=len(rows) > 2)
 
     def together(self) -> DisplayTable:
         """The pairs of labels that most rows have both of."""

@@ -5,8 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import takewhile
-from operator import eq
+from itertools import count
 from typing import Any
 
 import matplotlib
@@ -64,13 +63,17 @@ def short(text: str, most: int = 30) -> str:
     return text if len(text) <= most else f"{text[: most - 12]}…{text[-11:]}"
 
 
+def shared_start(one: str, other: str) -> int:
+    return next(at for at in count() if one[at : at + 1] != other[at : at + 1])
+
+
 def short_names(names: Sequence[str], most: int = 30) -> list[str]:
     """Names that would be cut to the same label keep the part in which they differ."""
     labels = [short(name, most) for name in names]
     for place, name in enumerate(names):
         alike = [other for other in set(names) - {name} if short(other, most) == short(name, most)]
         if alike:
-            shared = max(sum(1 for _ in takewhile(bool, map(eq, name, other))) for other in alike)
+            shared = max(shared_start(name, other) for other in alike)
             start = max(shared - most // 3, 0)
             labels[place] = short(f"{name[:6]}…{name[start : start + most - 8]}…", most)
     return labels
