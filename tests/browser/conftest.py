@@ -17,14 +17,22 @@ QUIET = [
 ]
 
 
-@pytest.fixture(scope="session")
-def browser():
+def launch(playwright):
+    """Chromium, unless FIREFOX names a Firefox to use instead."""
+    if program := os.environ.get("FIREFOX"):
+        # This channel drives an ordinary Firefox, and not Playwright's own build.
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
     found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
     if not (program := os.environ.get("CHROMIUM") or next(filter(None, found), None)):
         reason = "Chromium is not on PATH, and CHROMIUM does not name it"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def test_from_a_file_a_download_leaves_the_page_in_place(visit, root):
 
 def test_prose_tables_and_plots_read_without_javascript(visit, root):
     page = visit(root, "evaluation/index.html", java_script_enabled=False)
-    for selector in (".finding", ".plot svg", "table"):
+    for selector in (".finding", ".plot svg", ".exhibit table"):
         expect(page.locator(selector).first).to_be_visible()
     expect(page.locator("#explorer")).to_be_hidden()
     expect(
