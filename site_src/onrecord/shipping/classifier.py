@@ -57,9 +57,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             answers = self._labels[labels]
         if not abstain:
             return answers
-        answers = answers.astype(object)
-        answers[labels == NO_ANSWER] = None
-        return answers
+        with_blanks: NDArray[Any] = answers.astype(object)
+        with_blanks[labels == NO_ANSWER] = None
+        return with_blanks
 
     def _gives_probabilities(self) -> bool:
         return all(one.calibration for one in self.predictor.model.pipelines.values())
