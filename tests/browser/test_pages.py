@@ -232,6 +232,7 @@ def test_serve_reloads_on_save_survives_an_error_and_serves_only_the_site(visit,
             body = visit(root, "").locator("body")
             expect(body).not_to_contain_text("The build failed")
             expect(body).to_contain_text("Local copy", timeout=60_000)
+            body.page.wait_for_load_state()
             body.page.evaluate("scrollTo(0, 200)")
             for text, shown in [
                 ("{{ logreg.acu }}", "index.md:1: There is no figure"),

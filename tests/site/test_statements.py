@@ -241,13 +241,11 @@ def test_the_lowest_of_twenty_classes_of_ten_rows_is_covered(recall):
     assert np.mean([low <= recall <= high for low, high in limits]) > 0.94
 
 
-@pytest.mark.parametrize(
-    ("name", "scores"), [("ranking", 10 * CHANCES), ("bunched", 1 - 1e-3 * (1 - CHANCES))]
-)
-def test_the_explorer_steps_through_logits_and_bunched_scores(built, name, scores):
-    data = explorer_data(built[name][1])
-    caught = [np.mean(scores[IS_SPAM] >= threshold) for threshold in data["thresholds"]]
-    assert data["recall"] == pytest.approx(caught, abs=1.01 / IS_SPAM.sum())
+@pytest.mark.parametrize("name", ["ranking", "bunched"])
+def test_the_explorer_steps_through_logits_and_bunched_scores(built, name):
+    data, tested = explorer_data(built[name][1]), built[name][1].results.predictions["theirs"]
+    of_spam = tested.output.scores[tested.truth == 1, 1]
+    assert data["recall"] == pytest.approx([np.mean(of_spam >= t) for t in data["thresholds"]])
     assert np.abs(np.diff([1, *data["recall"], 0])).max() < 0.07
 
 

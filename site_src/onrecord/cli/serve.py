@@ -28,10 +28,11 @@ setInterval(async () => {{
 </script>"""
 # An error's page is short, so the browser alone would forget how far down the reader was.
 KEEP_PLACE = """<script>
-addEventListener("pagehide", () => sessionStorage.setItem(location.href, scrollY));
 addEventListener("load", () => {
   const isReload = performance.getEntriesByType("navigation")[0].type === "reload";
-  if (isReload) scrollTo(0, sessionStorage.getItem(location.href));
+  const place = sessionStorage.getItem(location.href);
+  if (isReload && place) setTimeout(() => scrollTo(0, place)); // after the browser's own try
+  addEventListener("beforeunload", () => sessionStorage.setItem(location.href, scrollY));
 });
 </script>"""
 MESSAGE_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
