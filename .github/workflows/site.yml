@@ -21,6 +21,17 @@ jobs:
         env:
           UV_TORCH_BACKEND: cpu # the usual build for Linux brings gigabytes of CUDA
 
+  firefox:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.15"
+      # Playwright 1.66 sends a command that Firefox 157 does not know.
+      - run: pip install -e ".[test]" "playwright==1.63.*"
+      - run: FIREFOX=$(command -v firefox) python -m pytest tests/browser/test_{detector,labels,views}.py
+
   portability:
     strategy:
       fail-fast: false

@@ -144,6 +144,15 @@ def test_mistakes_are_browsed_by_label(visit, tagged, answers):
     page.select_option("#mistake-given", "tag a")
     expect(page.locator("#mistake-count")).to_contain_text(f" of {wrong} shown")
 
+    page.select_option("#mistake-given", "")
+    accuracy = results_of(tagged / "site")["figures"]["nbsvm.accuracy"]
+    for listing in ("disputed-labels", "nbsvm"):
+        page.select_option("#mistake-model", listing)
+        address = settle(page).get_attribute("#mistakes-csv", "href")
+        listed = len(read_csv(tagged / "site-local/evaluation" / address))
+        expect(page.locator("#mistake-count")).to_contain_text(f" of {listed} shown")
+    assert listed == round((1 - accuracy["value"]) * accuracy["n"])
+
 
 def test_weights_are_shown_by_label(visit, tagged, evaluator):
     page, dataset = visit(tagged / "site", "weights/index.html"), evaluator.setup.dataset
