@@ -28,7 +28,7 @@ ESCAPES = str.maketrans(
 )
 PAGE_WIDTH, GUTTER = 345, 8  # points
 PAGE_LINES = 42
-WORDS_WIDTH, HEADING_WIDTH = 125, 55  # points
+WORDS_WIDTH, HEADING_WIDTH = 115, 55  # points
 LONG_WORD = re.compile(r"\S{12}(?=\S{4})")
 # Upper bounds on the widths of Computer Modern at \footnotesize, in points.
 WIDTHS = {
