@@ -15,6 +15,8 @@ from onrecord.site.outline import Outline
 from onrecord.site.summary import Summary, advantage, verdict_words
 from onrecord.stats.labelling import agree
 from onrecord.wording import counted
+lazy from onrecord.stats.scoring import Scorer
+lazy from onrecord.stats.verdicts import holm
 
 CLASS_METRIC = "f1"
 
@@ -78,9 +80,6 @@ class Comparison:
 
     def by_part(self, parts: list[Part], metric: str) -> dict[tuple[str, str], list[Verdict]]:
         """Each pair's verdicts are corrected for the number of parts."""
-        from onrecord.stats.scoring import Scorer
-        from onrecord.stats.verdicts import holm
-
         results, pairs = self.results, list(combinations(self.names, 2))
         differences: dict[tuple[str, str], list[Any]] = {pair: [] for pair in pairs}
         for scope in dict.fromkeys(part.scope for part in parts):
