@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
+from onrecord.results import Figure
 from onrecord.site.summary import Summary
 
 TICK_STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1.0)
@@ -33,14 +34,17 @@ def ticks_within(low: float, high: float) -> list[float]:
     return [round(step * n, 3) for n in range(ceil(low / step), floor(high / step) + 1)]
 
 
+def span_of(figure: Figure) -> list[float]:
+    if figure.low is None or figure.high is None:
+        return []
+    return [figure.low, figure.value, figure.high]
+
+
 def glance(figures: Figures) -> Glance:
     results, summary = figures.results, Summary(figures.results)
     metric = results.subject_metric
     scores = {name: figures[f"{name}.{metric}"] for name in summary.ranked_by(metric)}
-    spans = {
-        name: [score.figure.low, score.figure.value, score.figure.high] if score.interval else []
-        for name, score in scores.items()
-    }
+    spans = {name: span_of(score.figure) for name, score in scores.items()}
     ends = [end for span in spans.values() for end in span] or [0, 1]
     margin = MARGIN * max(max(ends) - min(ends), LEAST_RANGE)
     low, high = min(ends) - margin, max(ends) + margin
