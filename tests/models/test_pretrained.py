@@ -198,6 +198,16 @@ def test_a_class_name_counts_as_an_example():
         assert score_rows([fitted], store, np.arange(3))[0][1].tolist() == [0, 1, 2]
 
 
+def test_on_a_large_corpus_hybrid_leaves_out_characters_and_says_so(monkeypatch):
+    def hybrid():
+        spec = evaluation(sentences(45), models={"hybrid": {}}).specs["hybrid"]
+        return [block.unit for block in spec.features[:-1]], "characters" in spec.about
+
+    assert hybrid() == (["words", "characters"], True)
+    monkeypatch.setattr("onrecord.models.catalogue.LARGE_TOKENS", 100)
+    assert hybrid() == (["words"], False)
+
+
 def in_pairs(count):
     """The label is whether the two are on one topic."""
     firsts, seconds = sentences(count), sentences(count + 1, seed=1)

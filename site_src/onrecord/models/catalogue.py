@@ -11,7 +11,7 @@ from onrecord.errors import InputError, listed, suggestion
 from onrecord.glossary import BASELINES, ENCODER_OPTIONS
 from onrecord.models import neural
 from onrecord.models.estimators import EstimatorOptions, estimator_spec
-from onrecord.models.presets import PRESETS
+from onrecord.models.presets import LARGE_HYBRID, PRESETS
 from onrecord.models.pretrained.choice import chosen_encoder, with_encoder
 from onrecord.models.spec import ModelSpec
 from onrecord.study.own_code import import_object
@@ -57,12 +57,21 @@ class PresetOptions(Section):
     revision: str | None = Field(None, min_length=1)
 
 
+def is_large(dataset: Dataset, train: Ints) -> bool:
+    return bool(dataset.texts.tokens.lengths[train].sum() > LARGE_TOKENS)
+
+
+def preset_for(preset: str, dataset: Dataset, train: Ints) -> ModelSpec:
+    """As the default models do, `hybrid` leaves out runs of characters on a large corpus."""
+    return LARGE_HYBRID if preset == "hybrid" and is_large(dataset, train) else PRESETS[preset]
+
+
 def default_models(dataset: Dataset, train: Ints) -> list[str]:
     """Chosen on the validation rows of public corpora; docs/models.md has the figures."""
     tokens = dataset.texts.tokens
     pairs = ["pair_logreg"] if tokens.texts_per_row == 2 else []
     size, classes = tokens.lengths[train].sum(), len(dataset.target.classes)
-    if size > LARGE_TOKENS:
+    if is_large(dataset, train):
         return ["tfidf_svm", "tfidf_nbsvm", *pairs]
     if dataset.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
@@ -102,7 +111,7 @@ def spec_of(
             options["vectors"] = str(study.path(options["vectors"]))
             if not study.path(given["vectors"]).is_file():
                 raise InputError(f"{where}: the vectors {options['vectors']} do not exist.")
-        spec = with_options(PRESETS[preset], options, where)
+        spec = with_options(preset_for(preset, dataset, train), options, where)
         if spec.pretrained:
             asked = {option: options.get(option) for option in ENCODER_OPTIONS}
             spec = with_encoder(spec, chosen_encoder(study, dataset, train, **asked))

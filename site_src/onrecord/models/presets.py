@@ -1,5 +1,7 @@
 """The named models. To add one, add a ModelSpec here."""
 
+from dataclasses import replace
+
 from onrecord.models import guessing, linear, neural, nonlinear
 from onrecord.models.pretrained.fine_tuned import fine_tune
 from onrecord.models.pretrained.hybrid import hybrid_svm
@@ -245,6 +247,15 @@ PRESETS = {
         cost=12,
     ),
 }
+
+LARGE_HYBRID = replace(
+    PRESETS["hybrid"],
+    about=(
+        "A linear SVM on the vectors of a frozen sentence encoder, and on words and word pairs, "
+        "weighted by TF-IDF."
+    ),
+    features=(WORDS_AND_CHARACTERS[0], Embeddings()),
+)
 
 # The one fixed, untuned model behind every diagnostic.
 PROBE = ModelSpec(
