@@ -88,7 +88,7 @@ def time_a_site(root: Path, scratch: Path, setfit: Path | None, steps: int | Non
 def weigh_imdb(root: Path, scratch: Path, max_tokens: int | None) -> None:
     limit = f"max_tokens = {max_tokens}\n" if max_tokens else ""
     settings = f"[data]\nfiles = '{(root / 'imdb').resolve()}'\n"
-    settings += "[compute]\nworkers = 2\n[models.tfidf_svm]\n[models.tfidf_nbsvm]\n"
+    settings += "[models.tfidf_svm]\n[models.tfidf_nbsvm]\n"
     settings += "".join(f"[models.{name}]\n{limit}" for name in PRETRAINED)
     (scratch / "onrecord.toml").write_text(settings, encoding="utf-8")
     print(f"IMDB, with a target of 3 GB: {onrecord('build', scratch)}")

@@ -1,6 +1,6 @@
 """Running independent fits: in turn, in worker processes, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -12,10 +12,13 @@ from threadpoolctl import threadpool_limits
 from onrecord.errors import InputError
 from onrecord.evaluation.setup import Setup
 from onrecord.study.settings import Compute
+from onrecord.text.embeddings import PretrainedBlock
 from onrecord.text.encoder import Block, count_ahead
 
 # Below this many tokens times classes times folds, starting workers takes longer than they save.
 WORTH_WORKERS = 3_000_000
+# Past this many tokens, encoding dwarfs the fits, and PyTorch needs the workers' memory.
+SLOW_TO_ENCODE = 2_000_000
 MOST_WORKERS = 4  # each holds a feature matrix of its own
 CONNECT_SECONDS = 5
 
@@ -39,14 +42,21 @@ def warm_up() -> None:
     """Unpickling this function makes a worker import the libraries."""
 
 
+def default_workers(jobs: Iterable[Job], setup: Setup) -> int:
+    tokens, classes = len(setup.dataset.texts.tokens.ids), len(setup.dataset.target.classes)
+    encodes = any(isinstance(block, PretrainedBlock) for job in jobs for block in job.needs)
+    if encodes and tokens > SLOW_TO_ENCODE:
+        return 1
+    is_large = tokens * classes * len(setup.split.folds) >= WORTH_WORKERS
+    return min(joblib.cpu_count(), MOST_WORKERS) if is_large else 1
+
+
 def run_jobs(
     jobs: dict[str, Job], setup: Setup, compute: Compute, say: Callable[[str], None]
 ) -> Iterator[tuple[str, Any]]:
     """Each job's name and outcome, as they finish."""
     sent = {name: job for name, job in jobs.items() if not job.stays_here}
-    tokens, classes = len(setup.dataset.texts.tokens.ids), len(setup.dataset.target.classes)
-    is_large = tokens * classes * len(setup.split.folds) >= WORTH_WORKERS
-    workers = compute.workers or (min(joblib.cpu_count(), MOST_WORKERS) if is_large else 1)
+    workers = compute.workers or default_workers(sent.values(), setup)
     if not sent or not (compute.cluster or min(workers, len(sent)) > 1):
         sent = {}
     else:
