@@ -27,6 +27,7 @@ lazy from onrecord.shipping.classifier import TextClassifier
 lazy from onrecord.shipping.predictor import Predictor
 
 Say = Callable[[str], None]
+type Predictors = dict[str, Predictor]  # a dataclass would load the class if it named it
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Evaluation:
 
     study: Study
     figures: Figures
-    predictors: dict[str, Predictor]  # those just trained; otherwise they are in the cache
+    predictors: Predictors  # those just trained; otherwise they are in the cache
 
     @property
     def unmet(self) -> list[str]:
@@ -104,7 +105,7 @@ def figures_of(study: Study, say: Say) -> Figures:
 def evaluate(study: Study, say: Say) -> Evaluation:
     cache, dataset = study.cache(), dataset_key(study)
     key = results_key(study, dataset)
-    predictors: dict[str, Predictor] = {}
+    predictors: Predictors = {}
 
     def train() -> Results:
         evaluator = Evaluator(study, cache, dataset, say)

@@ -55,6 +55,7 @@ def test_values_match_scikit_learn(classes):
         ("accuracy", None): sk.accuracy_score(truth, predicted),
         ("balanced_accuracy", None): sk.balanced_accuracy_score(truth, predicted),
         ("macro_f1", None): sk.f1_score(truth, predicted, average="macro"),
+        ("micro_f1", None): sk.f1_score(truth, predicted, average="micro"),
         ("mcc", None): sk.matthews_corrcoef(truth, predicted),
         ("auc", None): sk.roc_auc_score(truth, scores, multi_class="ovr"),
         ("average_precision", None): sk.average_precision_score(truth, scores),

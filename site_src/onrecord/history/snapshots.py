@@ -5,19 +5,21 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from onrecord.arrays import Ints
 from onrecord.cache import Cache, digest
 from onrecord.errors import InputError, suggestion
 from onrecord.history.stored import SplitRows, Verdicts, restored_results, restored_rows
 from onrecord.limits import MAX_UNPACKED_BYTES
 from onrecord.packing import unpacked
 from onrecord.results import Figure, Predictions, Results
+from onrecord.stats.values import Output
 from onrecord.study.fingerprint import software_key, state_key
 from onrecord.study.study import SNAPSHOTS_FOLDER, Study
 
@@ -133,6 +135,10 @@ class Snapshot:
                 f"The snapshot {self.folder} is damaged ({cause}). Restore it from git, or move "
                 f"it out of {SNAPSHOTS_FOLDER}/."
             ) from error
+
+
+# Gives a snapshot's model's answers for some rows, or raises an InputError that says why not.
+RunModel = Callable[[Snapshot, Ints], Output]
 
 
 class Snapshots:

@@ -12,14 +12,13 @@ from onrecord.glossary import BASELINES, ENCODER_OPTIONS
 from onrecord.models import neural
 from onrecord.models.estimators import EstimatorOptions, estimator_spec
 from onrecord.models.linear import LINEAR_LEARNERS
-from onrecord.models.presets import MULTILABEL_WORDS, PRESETS
+from onrecord.models.presets import LARGE_HYBRID, MULTILABEL_WORDS, PRESETS
 from onrecord.models.pretrained.choice import chosen_encoder, with_encoder
 from onrecord.models.pretrained.hybrid import hybrid_svm
 from onrecord.models.spec import ModelSpec
 from onrecord.study.own_code import import_object
 from onrecord.study.settings import ModelSettings, Section
 from onrecord.study.study import Study, parse_section
-from onrecord.target import Target
 from onrecord.text.encoder import Block
 from onrecord.text.sequences import Sequences
 from onrecord.text.terms import Terms
@@ -60,12 +59,16 @@ class PresetOptions(Section):
     revision: str | None = Field(None, min_length=1)
 
 
+def is_large(dataset: Dataset, train: Ints) -> bool:
+    return bool(dataset.texts.tokens.lengths[train].sum() > LARGE_TOKENS)
+
+
 def default_models(dataset: Dataset, train: Ints) -> list[str]:
     """Chosen on the validation rows of public corpora; docs/models.md has the figures."""
     tokens = dataset.texts.tokens
     pairs = ["pair_logreg"] if tokens.texts_per_row == 2 else []
     size, classes = tokens.lengths[train].sum(), len(dataset.target.classes)
-    if size > LARGE_TOKENS:
+    if is_large(dataset, train):
         return ["tfidf_svm", "tfidf_nbsvm", *pairs]
     if dataset.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
@@ -80,7 +83,7 @@ def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelS
     if not len(train):
         if trained := [name for name in named if name not in BASELINES]:
             raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")
-        return {name: preset_for(name, dataset.target) for name in ("majority", "chance")}
+        return {name: preset_for(name, dataset, train) for name in ("majority", "chance")}
     given_anyway = (*BASELINES, *study.added_models)
     chosen = any(m.estimator is None and name not in given_anyway for name, m in named.items())
     defaults = [] if chosen else default_models(dataset, train)
@@ -105,7 +108,7 @@ def spec_of(
             options["vectors"] = str(study.path(options["vectors"]))
             if not study.path(given["vectors"]).is_file():
                 raise InputError(f"{where}: the vectors {options['vectors']} do not exist.")
-        spec = with_options(preset_for(preset, dataset.target), options, where)
+        spec = with_options(preset_for(preset, dataset, train), options, where)
         if spec.pretrained:
             asked = {option: options.get(option) for option in ENCODER_OPTIONS}
             spec = with_encoder(spec, chosen_encoder(study, dataset, train, **asked))
@@ -127,9 +130,10 @@ def spec_of(
     )
 
 
-def preset_for(name: str, target: Target) -> ModelSpec:
-    preset = PRESETS[name]
-    if not target.is_multilabel:
+def preset_for(name: str, dataset: Dataset, train: Ints) -> ModelSpec:
+    # As the default models do, `hybrid` leaves out runs of characters on a large corpus.
+    preset = LARGE_HYBRID if name == "hybrid" and is_large(dataset, train) else PRESETS[name]
+    if not dataset.target.is_multilabel:
         return preset
     if preset.learns_labels_together:
         return replace(preset, balance="none", balances=(), **MULTILABEL_WORDS.get(name, {}))

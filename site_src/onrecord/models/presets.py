@@ -1,5 +1,6 @@
 """The named models. To add one, add a ModelSpec here."""
 
+from dataclasses import replace
 from typing import Any
 
 from onrecord.models import guessing, linear, neural, nonlinear
@@ -255,6 +256,14 @@ MULTILABEL_WORDS: dict[str, dict[str, Any]] = {
     "majority": {"title": "Commonest labels", "about": "Always gives the commonest set of labels."},
     "chance": {"about": "Gives each label at random, as often as it occurs."},
 }
+LARGE_HYBRID = replace(
+    PRESETS["hybrid"],
+    about=(
+        "A linear SVM on the vectors of a frozen sentence encoder, and on words and word pairs, "
+        "weighted by TF-IDF."
+    ),
+    features=(WORDS_AND_CHARACTERS[0], Embeddings()),
+)
 
 # The one fixed, untuned model behind every diagnostic.
 PROBE = ModelSpec(

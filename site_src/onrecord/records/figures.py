@@ -8,7 +8,7 @@ from onrecord.cache import Cache
 from onrecord.comparing import Comparer, Verdicts
 from onrecord.errors import InputError, suggestion
 from onrecord.history.pairing import Pairing
-from onrecord.history.snapshots import Rescored, Snapshot, Snapshots
+from onrecord.history.snapshots import Rescored, RunModel, Snapshot, Snapshots
 from onrecord.records.values import Cited, joined_id
 from onrecord.results import (
     RESCORED,
@@ -21,7 +21,7 @@ from onrecord.results import (
     figure_id,
 )
 from onrecord.study.settings import Reported
-lazy from onrecord.rescoring import RunModel, rescore
+lazy from onrecord.rescoring import rescore
 lazy from onrecord.stats.proportions import wilson
 
 FIRST_PART = re.compile(r"\w+")
