@@ -12,7 +12,7 @@ from onrecord.glossary import BASELINES, ENCODER_OPTIONS
 from onrecord.models import neural
 from onrecord.models.estimators import EstimatorOptions, estimator_spec
 from onrecord.models.linear import LINEAR_LEARNERS
-from onrecord.models.presets import LARGE_HYBRID, MULTILABEL_WORDS, PRESETS
+from onrecord.models.presets import LARGE_HYBRID, MULTILABEL_CHANGES, PRESETS
 from onrecord.models.pretrained.choice import chosen_encoder, with_encoder
 from onrecord.models.pretrained.hybrid import hybrid_svm
 from onrecord.models.spec import ModelSpec
@@ -135,8 +135,9 @@ def preset_for(name: str, dataset: Dataset, train: Ints) -> ModelSpec:
     preset = LARGE_HYBRID if name == "hybrid" and is_large(dataset, train) else PRESETS[name]
     if not dataset.target.is_multilabel:
         return preset
+    preset = replace(preset, **MULTILABEL_CHANGES.get(name, {}))
     if preset.learns_labels_together:
-        return replace(preset, balance="none", balances=(), **MULTILABEL_WORDS.get(name, {}))
+        return replace(preset, balance="none", balances=())
     # Thresholds make up for a label's rarity. Class weights would only rank the rows worse.
     return replace(preset, balance="none", about=f"{preset.about} One is fitted for each label.")
 

@@ -252,9 +252,13 @@ PRESETS = {
     ),
 }
 
-MULTILABEL_WORDS: dict[str, dict[str, Any]] = {
+# How some presets differ with several labels to a text.
+MULTILABEL_CHANGES: dict[str, dict[str, Any]] = {
     "majority": {"title": "Commonest labels", "about": "Always gives the commonest set of labels."},
     "chance": {"about": "Gives each label at random, as often as it occurs."},
+    # Each label is a fit of its own, and these have few weights to learn.
+    "length": {"max_rows": 10_000},
+    "surface": {"max_rows": 10_000},
 }
 LARGE_HYBRID = replace(
     PRESETS["hybrid"],
