@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+import string
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+WHITE_SPACE = string.whitespace.encode()
+
 
 def content_hash(contents: bytes) -> str:
     """Blind to white space, which git and its hooks change without anyone editing the file."""
-    return hashlib.sha256(b" ".join(contents.split())).hexdigest()[:16]
+    return hashlib.sha256(contents.translate(None, WHITE_SPACE)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from onrecord.arrays import Keys, mix
 from onrecord.data.reading.table import Table
 from onrecord.errors import InputError
 from onrecord.results import RowHashes
-from onrecord.text.tokens import string_keys
+from onrecord.text.tokens import normalised, string_keys
 
 END_CHARACTERS = 32
 TEXT_BITS, END_BITS = 48, 32
@@ -21,7 +21,7 @@ def row_hashes(texts: pl.DataFrame, content: Keys) -> RowHashes:
     """Snapshots store these, so they can never change. Cut short, they give back no id."""
 
     def letters(text: pl.Series) -> pl.Series:
-        return text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\W_]", "")
+        return normalised(text, "NFKC").str.to_lowercase().str.replace_all(r"[\W_]+", "")
 
     first, last, room = texts[:, 0], texts[:, -1], 4 * END_CHARACTERS
     opening = letters(first.str.head(room)).str.head(END_CHARACTERS)

@@ -6,7 +6,7 @@ from textwrap import shorten
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import StackingClassifier
+lazy from sklearn.ensemble import StackingClassifier
 
 from onrecord.arrays import Floats, Ints
 from onrecord.errors import InputError

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.compose import ColumnTransformer
 from sklearn.utils import get_tags
 lazy import pandas  # type: ignore[import-untyped]
+lazy from sklearn.compose import ColumnTransformer
 
 from onrecord.data.dataset import Dataset
 from onrecord.data.labels import INTEGER

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
+lazy from sklearn.naive_bayes import MultinomialNB
 
 from onrecord.arrays import Floats, Ints
 from onrecord.models.spec import TrainingSet

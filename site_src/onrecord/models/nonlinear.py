@@ -7,8 +7,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 from scipy import sparse
-from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
+lazy from sklearn.neural_network import MLPClassifier
 
 from onrecord.arrays import Floats, Ints, offsets_of
 from onrecord.models.linear import two_sided

@@ -1,7 +1,7 @@
 """Every file of the site, in memory. To add a page, add a template and its name to `PAGES`."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import jinja2
@@ -69,7 +69,7 @@ class Site:
             "browser_data": browser_data,
             "mistakes": self.mistakes,
             "offered_texts": lambda shows_texts: offered_texts(figures, shows_texts),
-            "opening_model": lambda texts: opening_model(figures, texts),
+            "opening_model": cache(lambda *texts: opening_model(figures, list(texts))),
             "comparison_address": lambda name: script_address(figures.results, name),
             "explorer_data": lambda: explorer_data(figures),
             "glance": lambda: glance(figures),

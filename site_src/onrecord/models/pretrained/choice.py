@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+lazy from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from onrecord.arrays import Ints
 from onrecord.data.dataset import Dataset
@@ -29,7 +29,6 @@ LEAST_TOKENS = 8
 
 # Words of one or two letters, and these, are common in other languages too.
 FOREIGN_TOO = {"also", "any", "are", "for", "had", "her", "mill", "per", "via", "was", "con", "des"}
-ENGLISH_WORDS = [word for word in ENGLISH_STOP_WORDS - FOREIGN_TOO if len(word) > 2]
 SAMPLE_ROWS = 2_000
 TELLING_WORDS = 8  # a shorter text may well be English and hold none of them
 WORD_SHARE, TEXT_SHARE = 0.05, 0.85
@@ -39,7 +38,8 @@ def default_encoder(tokens: Tokens, rows: Ints) -> str:
     """The multilingual one unless the texts are clearly English, since it reads English too."""
     counts = count_tokens(tokens.take(rows[:SAMPLE_ROWS])).astype(np.int32)
     words = counts @ tokens.vocabulary.str.contains(r"^\p{L}").to_numpy()
-    english = counts @ tokens.vocabulary.is_in(ENGLISH_WORDS).to_numpy()
+    common = [word for word in ENGLISH_STOP_WORDS - FOREIGN_TOO if len(word) > 2]
+    english = counts @ tokens.vocabulary.is_in(common).to_numpy()
     telling = words >= min(TELLING_WORDS, np.median(words))
     is_english = english[telling] > WORD_SHARE * words[telling]
     return ENGLISH if is_english.mean() >= TEXT_SHARE else MULTILINGUAL
