@@ -8,8 +8,11 @@ import numpy as np
 from onrecord.arrays import Keys
 from onrecord.errors import InputError
 from onrecord.results import RESCORED, Figure, FigureKey, Predictions, Results, Verdict
+from onrecord.stats.labelling import has_label
 from onrecord.stats.metrics import point
 from onrecord.stats.values import Estimate
+lazy from onrecord.stats.scoring import Scorer
+lazy from onrecord.stats.verdicts import holm, unpaired
 
 Verdicts = dict[tuple[str, str], Verdict]  # by the names of two models
 
@@ -53,8 +56,6 @@ def overlapping(remedy: str = "") -> InputError:
 
 
 def unpaired_verdict(a: Figure, b: Figure) -> Verdict:
-    from onrecord.stats.verdicts import unpaired
-
     difference = unpaired(*(Estimate(f.value, f.low, f.high, f.n or 0, f.method) for f in (a, b)))
     return Verdict(difference, difference.p, 1)
 
@@ -84,7 +85,9 @@ class Comparer:
         found = self.predictions(key)
         if key.metric == "false_positive_rate":
             return found.keys[found.truth != self.results.target.positive]
-        return found.keys[found.truth == key.label] if key.metric == "recall" else found.keys
+        if key.metric == "recall" and key.label is not None:
+            return found.keys[has_label(found.truth, key.label)]
+        return found.keys
 
     def on_shared_rows(self, a: FigureKey, b: FigureKey) -> Verdict | None:
         """A snapshot's subject may have answers for only some of the test rows."""
@@ -112,9 +115,6 @@ class Comparer:
 
         Pairs that hold a baseline are corrected apart, so that they cost a real comparison nothing.
         """
-        from onrecord.stats.scoring import Scorer
-        from onrecord.stats.verdicts import holm
-
         reference = self.predictions(like)
         paired = {
             name: same

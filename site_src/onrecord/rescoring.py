@@ -1,19 +1,15 @@
 """A snapshot's subject on later test rows and labels, and never on a row that it trained on."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from onrecord.arrays import Ints
 from onrecord.errors import InputError
 from onrecord.evaluation.metric_figures import metric_figures
 from onrecord.history.pairing import Pairing
-from onrecord.history.snapshots import Rescored, Snapshot
+from onrecord.history.snapshots import Rescored, RunModel, Snapshot
 from onrecord.results import RESCORED, Figure, Predictions, Results, figure_id
 from onrecord.stats.values import Output
 from onrecord.wording import counted
-
-# Gives a snapshot's model's answers for some rows, or raises an InputError that says why not.
-RunModel = Callable[[Snapshot, Ints], Output]
 
 
 def rescore(snapshot: Snapshot, results: Results, run: RunModel | None) -> Rescored:

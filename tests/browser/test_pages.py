@@ -3,38 +3,26 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
 
 import onrecord
 from corpora import read_csv, results_of, rows, write_csv
+from viewing import PHONE, settle, violations
 
 SECTIONS = [
     "decisions",
     "decisions/dr-001",
     "decisions/dr-002",
     "evaluation",
+    "compare",
     "detector",
     "weights",
     "data",
     "methods",
 ]
 PAGES = ["index.html", "404.html", *(f"{section}/index.html" for section in SECTIONS)]
-PHONE = {"viewport": {"width": 340, "height": 700}}
-UNFOLD = "document.querySelectorAll('details').forEach((d) => (d.open = true))"
-
-
-def settle(page):
-    """Show all that the page can show."""
-    page.evaluate(UNFOLD)
-    if page.locator("[data-texts]").count():
-        page.locator("[data-texts]").first.click()
-        page.wait_for_selector("output[data-label]")
-    if page.locator("#terms.terms, tbody#terms").count():
-        page.wait_for_selector("#terms tr")
-    return page
 
 
 def test_every_page_fits_a_phone_and_loads_light(visit, either_root, built_study):
@@ -50,25 +38,29 @@ def test_every_page_fits_a_phone_and_loads_light(visit, either_root, built_study
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize("copy", ["site", "site-local"])
 def test_axe_finds_no_violation(visit, built_study, theme, copy):
-    axe = (files("axe_playwright_python") / "axe.min.js").read_text(encoding="utf-8")
-    # The themes differ only in their colours.
-    rules = {} if theme == "light" else {"runOnly": ["color-contrast", "link-in-text-block"]}
-    options = {"preload": False, "resultTypes": ["violations"]} | rules
     for address in PAGES if copy == "site" else ["index.html"]:
         page = settle(visit(built_study / copy, address, color_scheme=theme))
-        page.evaluate(axe)
-        found = page.evaluate("async (given) => (await axe.run(given)).violations", options)
-        assert [(address, v["id"], v["nodes"][0]["html"]) for v in found] == []
+        assert violations(page, colours_only=theme == "dark") == [], address
 
 
 def test_the_404_page_finds_home_from_any_depth(visit, hosted):
     page = visit(hosted, "no/such/page.html", expect_errors=True)
     expect(page.locator("#home")).to_have_attribute("href", f"{hosted}/index.html")
+    page.evaluate("localStorage.setItem('onrecord-theme', 'dark')")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(22, 24, 28)")
+
+
+def test_from_a_file_a_download_leaves_the_page_in_place(visit, root):
+    page = visit(root, "decisions/dr-001/index.html")
+    with page.expect_popup():
+        page.click(".downloads a:text-is('SVG')")
+    assert page.url.endswith("dr-001/index.html")
 
 
 def test_prose_tables_and_plots_read_without_javascript(visit, root):
     page = visit(root, "evaluation/index.html", java_script_enabled=False)
-    for selector in (".finding", ".plot svg", "table"):
+    for selector in (".finding", ".plot svg", ".exhibit table"):
         expect(page.locator(selector).first).to_be_visible()
     expect(page.locator("#explorer")).to_be_hidden()
     expect(
@@ -93,7 +85,7 @@ def test_figures_and_claims_show_their_origin_by_keyboard_mouse_and_touch(visit,
     page = visit(root, "decisions/dr-001/index.html", has_touch=True)
     page.keyboard.press("Tab")
     expect(page.locator(".skip")).to_be_focused()
-    figure, tip = page.locator("article .figure").first, page.locator("#origin")
+    figure, tip = page.locator("article .figure").first, page.locator("#figureOrigin")
     page.hover(".tested")
     expect(tip).to_contain_text("tfidf_svm.auc > length.auc")
     figure.focus()
@@ -112,6 +104,9 @@ def test_records_are_searched_and_filtered(visit, either_root):
     shown = page.locator(".records li:visible .record-title")
     page.fill("#search", "ZEBRA")
     expect(shown).to_have_text(["Use length"])
+    page.fill("#search", "macro-F1")
+    page.reload()
+    expect(shown).to_have_text(["Count tokens"])
     page.fill("#search", "")
     page.select_option("#status", "accepted")
     expect(shown).to_have_text(["Count tokens"])
@@ -134,10 +129,9 @@ def test_the_explorer_starts_at_the_measured_rates_and_moves(visit, root, built_
     expect(page.locator("#explorer-words")).to_contain_text(
         "catch about 500 and miss 0, and wrongly flag 500"
     )
-    page.click("#explorer [type=reset]")
-    expect(page.locator("#threshold-value")).to_have_text(
-        f"{figures['subject.threshold']['value']:.3f}"
-    )
+    page.click("#explorer-reset")
+    shown = float(page.text_content("#threshold-value"))
+    assert shown == pytest.approx(figures["subject.threshold"]["value"], abs=0.0005)
 
 
 def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, built_study):
@@ -145,7 +139,7 @@ def test_mistakes_are_filtered_by_model_class_and_slice(visit, either_root, buil
         visit(either_root, "evaluation/index.html"),
         results_of(built_study / "site")["figures"],
     )
-    page.click("#more-mistakes")
+    page.click("#browse summary")
     page.select_option("#mistake-model", "logreg")
     page.select_option("#mistake-class", "spam")
     expect(page.locator("#mistake-count")).to_contain_text(
@@ -236,13 +230,20 @@ def test_serve_reloads_on_save_survives_an_error_and_serves_only_the_site(visit,
         try:
             root = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
             body = visit(root, "").locator("body")
+            expect(body).not_to_contain_text("The build failed")
             expect(body).to_contain_text("Local copy", timeout=60_000)
+            body.page.wait_for_load_state()
+            body.page.evaluate("scrollTo(0, 200)")
             for text, shown in [
                 ("{{ logreg.acu }}", "index.md:1: There is no figure"),
                 ("Mended", "Mended"),
             ]:
                 (study / "index.md").write_text(text)
                 expect(body).to_contain_text(shown, timeout=30_000)
+            body.page.wait_for_function("() => scrollY === 200")
+            missing = visit(root, "no/such/page", expect_errors=True)
+            expect(missing.locator("h1")).to_have_text("There is no page here")
+            missing.close()
             assert status_of(f"{root}/results.json") == 200
             assert status_of(f"{root}/../data.csv") == status_of(f"{root}/%2e%2e/data.csv") == 404
             assert status_of(f"{root}/results.json", Host="elsewhere.example") == 403

@@ -10,7 +10,8 @@ import pytest
 
 import onrecord
 from corpora import files_in, read_csv, results_of, rows, write_study
-from onrecord.site.downloads import as_csv, table_latex, table_markdown
+from onrecord.site.downloads import as_csv, table_markdown
+from onrecord.site.latex import table_latex
 from onrecord.site.tables import DisplayTable
 
 
@@ -30,7 +31,7 @@ class Page(HTMLParser):
 @pytest.mark.parametrize("copy", ["site", "site-local"])
 def test_every_link_is_relative_and_leads_somewhere(built_study, copy):
     pages = {path.resolve(): Page(path) for path in (built_study / copy).rglob("*.html")}
-    assert len(pages) == 11
+    assert len(pages) == 12
     for path, page in pages.items():
         assert len(page.ids) == len(set(page.ids)), path
         for target in set(page.targets) - {"data:,"}:
@@ -132,11 +133,16 @@ def test_examples_reach_the_pages_but_never_results_json(built_study):
     assert text[:30] not in (built_study / "site/results.json").read_text(encoding="utf-8")
 
 
-def test_examples_are_capped_and_the_cap_is_stated(tmp_path):
-    onrecord.build(write_study(tmp_path, rows(2000, signal=0)))
-    script = (tmp_path / "site-local/mistakes.js").read_text(encoding="utf-8")
-    assert script.count('"heading"') == 100 < len(read_csv(tmp_path / "site-local/errors.csv"))
-    assert "up to 100 of them" in (tmp_path / "site-local/evaluation/index.html").read_text(
+def test_published_examples_are_capped_and_the_local_copy_has_them_all(tmp_path):
+    onrecord.build(write_study(tmp_path, rows(2000, signal=0), publish={"examples": True}))
+    public, local = (
+        (tmp_path / copy / "mistakes/0.js").read_text(encoding="utf-8")
+        for copy in ("site", "site-local")
+    )
+    wrong = len(read_csv(tmp_path / "site-local/errors.csv"))
+    assert public.count('"heading"') == 100 < wrong == local.count('"heading"')
+    assert sum(map(int, re.findall(r'"count": (\d+)', public))) == wrong - 100
+    assert "up to 100 of them" in (tmp_path / "site/evaluation/index.html").read_text(
         encoding="utf-8"
     )
 
@@ -164,3 +170,18 @@ def test_a_broken_template_is_named_with_its_line(study, fault):
     (study / "templates/data.html").write_text(f"fine\n{fault}")
     with pytest.raises(onrecord.InputError, match=r"data.html:2: "):
         onrecord.build(study)
+
+
+def test_footnotes_tasks_linked_figures_and_headings_render(study):
+    (study / "decisions/DR-003-more.md").write_text(
+        "# More\n\n## Decision\n\nWait.[^why]\n\n## Origin\n\n- [x] done\n- [ ] to do\n\n"
+        "## Theme\n\n[All {{ data.rows }} rows](/data)\n\n[^why]: Of {{ data.test_rows }} rows.\n"
+    )
+    onrecord.build(study)
+    path = study / "site/decisions/dr-003/index.html"
+    page, html = Page(path), path.read_text(encoding="utf-8")
+    assert len(page.ids) == len(set(page.ids))
+    assert {"origin", "fn1"} <= set(page.ids)
+    for part in ("☑ done", "☐ to do", '/data/index.html">All 1,000 rows</a>', ">200</a> rows."):
+        assert part in html
+    assert "#fn1" not in Page(study / "site/decisions/index.html").targets

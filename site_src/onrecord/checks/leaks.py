@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
+from onrecord.evaluation.probe import untuned_labels
 from onrecord.results import Finding
-from onrecord.stats.metrics import METRICS, point
+from onrecord.stats.metrics import point
 from onrecord.stats.scoring import difference, estimate
 from onrecord.stats.values import Output
 from onrecord.wording import counted, decimals, joined, percent, quoted
@@ -60,7 +61,7 @@ def train_test_overlap(evidence: Evidence) -> Finding:
     metric = results.subject_metric
     clean = results.figures.get(f"{results.subject}.without_duplicates.{metric}")
     if clean and clean.value is not None:
-        title, whole = METRICS[metric].title, evidence.figure(metric)
+        title, whole = results.target.metrics[metric].title, evidence.figure(metric)
         facts += f" Without the copies, {title} is {clean} against {whole}."
     remedy = "Retrain the outside model on the rows that `onrecord split` marks as train."
     return Finding("fail" if overlapping.mean() > TELLING_OVERLAP else "note", facts, remedy)
@@ -72,11 +73,11 @@ def group_leak(evidence: Evidence) -> Finding:
         return NEEDS_TRAINING
     if not diagnostics.kept_apart:
         return Finding("not-applicable", "No other column has many values that straddle the split.")
-    rows, mixed = diagnostics.rows, Output(diagnostics.out_of_fold.argmax(axis=1), None, False)
+    rows, mixed = diagnostics.rows, evidence.probe_on_training_rows.output
     leaks, undecided = [], []
     for column, (groups, scores) in diagnostics.kept_apart.items():
         sample = replace(dataset.sample(rows), groups=groups)
-        apart = Output(scores.argmax(axis=1), None, False)
+        apart = Output(untuned_labels(scores, dataset.target), None, False)
         drop = difference("macro_f1", sample, mixed, apart)
         is_shown = drop.p is not None and drop.p * len(diagnostics.kept_apart) < 0.05
         if is_shown and drop.value is not None and drop.value > TELLING_DROP:

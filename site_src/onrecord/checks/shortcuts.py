@@ -6,6 +6,7 @@ import numpy as np
 
 from onrecord.evaluation.evidence import NEEDS_TRAINING, Evidence
 from onrecord.results import Finding
+from onrecord.stats.labelling import has_label, labels_present
 from onrecord.stats.metrics import METRICS, point
 from onrecord.stats.values import Output, Sample
 from onrecord.wording import decimals, percent, quoted, upper_first
@@ -28,7 +29,8 @@ def metric_for(evidence: Evidence) -> str:
 
 def chance_level(evidence: Evidence, scope: str) -> float:
     predictions = evidence.results.scoped(evidence.results.subject, scope or None)
-    return 0.5 if metric_for(evidence) == "auc" else 1 / len(np.unique(predictions.truth))
+    is_yes_or_no = metric_for(evidence) == "auc" or evidence.dataset.target.is_multilabel
+    return 0.5 if is_yes_or_no else 1 / len(np.unique(predictions.truth))
 
 
 def shortcuts_of(evidence: Evidence, baseline: str) -> dict[str, Shortcut]:
@@ -85,7 +87,7 @@ def length_shortcut(evidence: Evidence) -> Finding:
         return nothing_shown(evidence, "length")
     if (shortcut := worst(found)).share < MOST_OF_THE_WAY:
         return Finding("pass", shortcut.facts)
-    remedy = "Gather texts whose lengths match across classes."
+    remedy = "Gather texts whose lengths match across labels."
     if evidence.dataset.target.positive is not None and evidence.subject.output.scores is not None:
         remedy += " Until then, quote AUC at fixed length too."
     return Finding("fail", shortcut.facts, remedy)
@@ -110,7 +112,7 @@ def format_shortcut(evidence: Evidence) -> Finding:
     return Finding(
         "fail",
         f"{shortcut.facts} The strongest cue is {strongest_cue(evidence, shortcut.scope)}.",
-        "Clean every class by one rule, unless the texts you will meet are formatted the same way.",
+        "Clean every text by one rule, unless the texts you will meet are formatted the same way.",
     )
 
 
@@ -119,7 +121,10 @@ def strongest_cue(evidence: Evidence, scope: str) -> str:
     rows = evidence.diagnostics.rows
     rows = rows[evidence.results.scopes[scope].scored[rows]] if scope else rows
     truth, measures = evidence.dataset.truth[rows], evidence.store.measures("surface")
-    by_class = [Sample((truth == k).astype(int), rows, 2, 1, rows) for k in np.unique(truth)[:10]]
+    by_class = [
+        Sample(has_label(truth, k).astype(int), rows, 2, 1, rows)
+        for k in labels_present(truth)[:10]
+    ]
 
     def separation(cue: str) -> float:
         output = Output(None, np.column_stack([-measures[cue][rows], measures[cue][rows]]), False)

@@ -6,9 +6,9 @@ from onrecord.arrays import Floats, Mask
 from onrecord.evaluation.evidence import NEEDS_LABELS, Evidence
 from onrecord.results import Finding
 from onrecord.stats.curves import reliability
-from onrecord.stats.metrics import METRICS
+from onrecord.stats.labelling import label_counts, names_of
 from onrecord.stats.scoring import difference
-from onrecord.wording import counted, percent, quoted
+from onrecord.wording import counted, decimals, joined, percent, quoted
 
 CALIBRATION_GAP = 0.05  # beyond what chance alone gives a perfect forecaster
 WIDE, TOO_WIDE, FEW_ROWS = 0.1, 0.2, 30
@@ -23,13 +23,13 @@ def no_signal(evidence: Evidence) -> Finding:
     section = f"[models.{results.subject}]"
     # Far below chance is a signal read the wrong way round, and no sign of a weak model.
     if results.runs_backwards(results.subject, "auc"):
-        remedy = "Check which class each score is for."
+        remedy = f"Check which {results.target.noun} each score is for."
         if is_file and results.target.positive is not None:
             remedy += f" Declare it as `score_for` under {section}, or mend the column's name."
         facts = f"The model's scores run backwards: its AUC is {auc}, where guessing gives 0.5."
         return Finding("fail", facts, remedy)
     if results.runs_backwards(results.subject, "mcc"):
-        remedy = "Check whether its classes are swapped."
+        remedy = f"Check whether its {results.target.nouns} are swapped."
         if is_file:
             remedy += f" If so, map them with `labels` under {section}."
         facts = f"The model's labels run backwards: their MCC is {mcc}, where guessing gives 0."
@@ -60,14 +60,19 @@ def below_majority(evidence: Evidence) -> Finding:
     constant = results.predictions["majority"].output
     if predictions.output.predicted is None or constant.predicted is None:
         return NEEDS_LABELS
-    gap = difference("accuracy", results.sample(predictions), predictions.output, constant)
-    assert gap.low is not None and gap.high is not None
-    label = quoted(results.target.classes[constant.predicted[0]])
-    facts = (
-        f"It labels {percent(evidence.figure('accuracy').value)} of test texts rightly; always "
-        f"answering {label} gets {percent(results.figures['majority.accuracy'].value)}."
-    )
-    remedy = "Do not quote accuracy alone: judge by macro-F1 or MCC, and revisit the threshold."
+    # Thresholds that find rare labels always cost exact matches, which is no fault.
+    metric = "micro_f1" if results.target.is_multilabel else "accuracy"
+    gap = difference(metric, results.sample(predictions), predictions.output, constant)
+    if gap.low is None or gap.high is None:
+        return Finding("not-applicable", f"The two cannot be compared: {gap.method}.")
+    label = joined(map(quoted, names_of(constant.predicted[0], results.target.classes)))
+    ours, theirs = evidence.figure(metric).value, results.figures[f"majority.{metric}"].value
+    answering = f"always answering {label or 'with no label'}"
+    facts = f"It labels {percent(ours)} of test texts rightly; {answering} gets {percent(theirs)}."
+    if results.target.is_multilabel:
+        facts = f"Its micro-F1 is {decimals(ours)}; {answering} gets {decimals(theirs)}."
+    title = results.target.metrics[metric].title
+    remedy = f"Do not quote {title} alone: judge by macro-F1 or MCC, and revisit the threshold."
     if gap.high < 0:
         worse = "The model is less accurate than one constant answer."
         return Finding("fail", f"{worse} {facts}", remedy)
@@ -114,15 +119,16 @@ def small_test_set(evidence: Evidence) -> Finding:
     results = evidence.results
     metric = results.subject_metric
     headline = evidence.figure(metric)
-    sizes = np.bincount(evidence.subject.truth, minlength=len(results.target.classes))
+    sizes = label_counts(evidence.subject.truth, len(results.target.classes))
     rarest = quoted(results.target.classes[sizes.argmin()])
+    rows = counted(len(evidence.subject.truth), "test row")
     facts = (
-        f"On {counted(int(sizes.sum()), 'test row')}, {METRICS[metric].title} is {headline}; "
-        f"the rarest class, {rarest}, has {counted(int(sizes.min()), 'row')}."
+        f"On {rows}, {results.target.metrics[metric].title} is {headline}; "
+        f"the rarest {results.target.noun}, {rarest}, has {counted(int(sizes.min()), 'row')}."
     )
     if metric != results.metric:
         reason = evidence.figure(results.metric).method
-        facts += f" Its {METRICS[results.metric].title} is undefined: {reason}."
+        facts += f" Its {results.target.metrics[results.metric].title} is undefined: {reason}."
     remedy = "Label more texts: four times the test groups roughly halves an interval."
     width = 1.0 if headline.low is None or headline.high is None else headline.high - headline.low
     width /= 2 if metric == "mcc" else 1  # MCC runs from -1 to 1

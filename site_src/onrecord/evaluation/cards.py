@@ -8,6 +8,7 @@ from onrecord.evaluation.setup import Setup
 from onrecord.evaluation.training import Trained
 from onrecord.glossary import BASELINES
 from onrecord.models.estimator_fitting import UserEstimator
+from onrecord.models.estimator_labels import is_fitted_by_label
 from onrecord.models.model import Model
 from onrecord.models.spec import ModelSpec
 from onrecord.results import ModelCard, ModelKind
@@ -21,11 +22,18 @@ BALANCING = {
     "smote": " Rare classes are filled out by SMOTE, after the split.",
     "none": "",
 }
+MULTILABEL_BALANCING = {
+    "weights": " The texts with a label and those without it are weighted to balance.",
+    "oversample": " For each label, the rarer side is oversampled, after the split.",
+    "smote": " For each label, the rarer side is filled out by SMOTE, after the split.",
+    "none": "",
+}
 
 
 def card_of(name: str, spec: ModelSpec, trained: Trained, setup: Setup) -> ModelCard:
     fits = [pipeline.fit for pipeline in trained.model.pipelines.values()]
-    title, about = spec.title, spec.about + BALANCING[spec.balance]
+    balancing = MULTILABEL_BALANCING if setup.dataset.target.is_multilabel else BALANCING
+    title, about = spec.title, spec.about + balancing[spec.balance]
     if spec.per_domain:
         about += " One is fitted for each domain."
     if all(one.is_guess and one.encoder.lacks_terms for one in fits):
@@ -50,6 +58,8 @@ def caveats(spec: ModelSpec, model: Model, setup: Setup) -> Iterator[str]:
     fits, available = [p.fit for p in model.pipelines.values()], len(setup.split.train)
     if not spec.fitted_here:
         yield "It came with something already learnt, so it was not wholly fitted here."
+    if any(is_fitted_by_label(one.classifier) for one in fits):
+        yield "It takes no matrix of labels, so a copy was fitted for each label."
     if spec.max_rows and available > spec.max_rows:
         used = max(one.rows for one in fits)
         yield f"Trained on a sample of {used:,} of the {available:,} training rows."

@@ -14,6 +14,7 @@ from onrecord.evaluation.metric_figures import NamedFigures
 from onrecord.glossary import COSTS, ENCODER_OPTIONS
 from onrecord.models.model import Model
 from onrecord.results import Figure, ModelCard, Predictions, Results, figure_id
+from onrecord.stats.labelling import where_rows
 from onrecord.stats.metrics import scores_of
 from onrecord.stats.operating import capped_threshold, negatives_needed, precision_at_prevalence
 from onrecord.stats.scoring import estimate
@@ -21,17 +22,21 @@ from onrecord.stats.values import NO_ANSWER, Output
 from onrecord.study.settings import Experiments
 from onrecord.target import Rule
 from onrecord.text.texts import NO_DOMAIN
-from onrecord.wording import percent
+from onrecord.wording import percent, quoted
 
 
-def model_figures(evaluated: Evaluated) -> NamedFigures:
+def model_figures(evaluated: Evaluated, classes: list[str]) -> NamedFigures:
     name, title = evaluated.card.name, evaluated.card.title
     for key, cost in COSTS.items():
         value = evaluated.costs.get(key)
         method = "not known for this model" if value is None else cost.meaning
         yield f"{name}.{key}", Figure(cost.kind, f"{title}: {cost.title}", method, value)
-    if (threshold := evaluated.threshold) is not None:
-        method = "as declared, or else 0.5"
+    threshold, method = evaluated.threshold, "as declared, or else 0.5"
+    if isinstance(threshold, tuple):
+        yield from threshold_figures(
+            name, title, method, dict(zip(classes, threshold, strict=True))
+        )
+    elif threshold is not None:
         yield f"{name}.threshold", setting(title, "threshold", method, threshold)
     if encoder := evaluated.card.pretrained:
         for option in ENCODER_OPTIONS:
@@ -60,6 +65,18 @@ def pipeline_figures(card: ModelCard, model: Model, dataset: Dataset) -> NamedFi
         if pipeline.rule and (threshold := pipeline.rule.threshold) is not None:
             method = "the best on validation rows, then frozen"
             yield f"{prefix}.threshold", setting(title, "threshold", method, threshold)
+        if pipeline.rule and (thresholds := pipeline.rule.label_thresholds):
+            method = "set on validation rows, then frozen"
+            by_label = dict(zip(dataset.target.classes, thresholds, strict=True))
+            yield from threshold_figures(prefix, title, method, by_label)
+
+
+def threshold_figures(
+    prefix: str, title: str, method: str, by_label: dict[str, float]
+) -> NamedFigures:
+    for label, threshold in by_label.items():
+        figure = setting(title, f"threshold for {quoted(label)}", method, threshold)
+        yield figure_id(prefix, "label", label, "threshold"), figure
 
 
 def setting(title: str, name: str, method: str, value: Any) -> Figure:
@@ -103,6 +120,6 @@ def prevalence_figure(results: Results, name: str, settings: Experiments) -> Fig
 
 def deferred_figure(results: Results, name: str, deferred: Mask) -> Figure:
     predictions = results.predictions[name]
-    runs = [Output(np.where(run, NO_ANSWER, 0), None, False) for run in deferred]
+    runs = [Output(where_rows(~run, predictions.truth, NO_ANSWER), None, False) for run in deferred]
     found = estimate("no_answer", results.sample(predictions), Output.of_runs(runs))
     return Figure.of(found, f"{predictions.title}: share of texts that its first model passes on")

@@ -11,8 +11,10 @@ from onrecord.errors import InputError, listed, suggestion
 from onrecord.glossary import BASELINES, ENCODER_OPTIONS
 from onrecord.models import neural
 from onrecord.models.estimators import EstimatorOptions, estimator_spec
-from onrecord.models.presets import LARGE_HYBRID, PRESETS
+from onrecord.models.linear import LINEAR_LEARNERS
+from onrecord.models.presets import LARGE_HYBRID, MULTILABEL_WORDS, PRESETS
 from onrecord.models.pretrained.choice import chosen_encoder, with_encoder
+from onrecord.models.pretrained.hybrid import hybrid_svm
 from onrecord.models.spec import ModelSpec
 from onrecord.study.own_code import import_object
 from onrecord.study.settings import ModelSettings, Section
@@ -61,11 +63,6 @@ def is_large(dataset: Dataset, train: Ints) -> bool:
     return bool(dataset.texts.tokens.lengths[train].sum() > LARGE_TOKENS)
 
 
-def preset_for(preset: str, dataset: Dataset, train: Ints) -> ModelSpec:
-    """As the default models do, `hybrid` leaves out runs of characters on a large corpus."""
-    return LARGE_HYBRID if preset == "hybrid" and is_large(dataset, train) else PRESETS[preset]
-
-
 def default_models(dataset: Dataset, train: Ints) -> list[str]:
     """Chosen on the validation rows of public corpora; docs/models.md has the figures."""
     tokens = dataset.texts.tokens
@@ -76,7 +73,7 @@ def default_models(dataset: Dataset, train: Ints) -> list[str]:
     if dataset.settings.tokens == "ids":
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", *pairs]
     stems = ["char_nbsvm"] if size <= SMALL_TOKENS and classes <= MANY_CLASSES else []
-    if classes == 2 and not pairs:
+    if dataset.target.task == "binary" and not pairs:
         return ["tfidf_svm", "nbsvm", "tfidf_nbsvm", "wordchar_nbsvm", *stems]
     return ["tfidf_svm", "nbsvm", "wordchar_svm", *stems, *pairs]
 
@@ -86,7 +83,7 @@ def model_specs(study: Study, dataset: Dataset, train: Ints) -> dict[str, ModelS
     if not len(train):
         if trained := [name for name in named if name not in BASELINES]:
             raise InputError(f"Every row is a test row, so {listed(trained)} cannot be trained.")
-        return {name: PRESETS[name] for name in ("majority", "chance")}
+        return {name: preset_for(name, dataset, train) for name in ("majority", "chance")}
     given_anyway = (*BASELINES, *study.added_models)
     chosen = any(m.estimator is None and name not in given_anyway for name, m in named.items())
     defaults = [] if chosen else default_models(dataset, train)
@@ -133,7 +130,25 @@ def spec_of(
     )
 
 
+def preset_for(name: str, dataset: Dataset, train: Ints) -> ModelSpec:
+    # As the default models do, `hybrid` leaves out runs of characters on a large corpus.
+    preset = LARGE_HYBRID if name == "hybrid" and is_large(dataset, train) else PRESETS[name]
+    if not dataset.target.is_multilabel:
+        return preset
+    if preset.learns_labels_together:
+        return replace(preset, balance="none", balances=(), **MULTILABEL_WORDS.get(name, {}))
+    # Thresholds make up for a label's rarity. Class weights would only rank the rows worse.
+    return replace(preset, balance="none", about=f"{preset.about} One is fitted for each label.")
+
+
 def check_available(preset: str, dataset: Dataset) -> None:
+    spec = PRESETS[preset]
+    is_linear = spec.learn in (*LINEAR_LEARNERS, hybrid_svm)
+    if dataset.target.is_multilabel and not (is_linear or spec.learns_labels_together):
+        raise InputError(
+            f"The model {preset} gives one label to a text, and these texts have several. Choose "
+            "a linear or a pretrained preset, or bring an estimator of your own."
+        )
     if PRESETS[preset].learn in (neural.sequence_cnn, neural.folded_cnn):
         neural.check_installed(preset)
     if preset == "pair_logreg" and dataset.texts.tokens.texts_per_row != 2:

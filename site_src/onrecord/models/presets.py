@@ -1,6 +1,7 @@
 """The named models. To add one, add a ModelSpec here."""
 
 from dataclasses import replace
+from typing import Any
 
 from onrecord.models import guessing, linear, neural, nonlinear
 from onrecord.models.pretrained.fine_tuned import fine_tune
@@ -27,6 +28,7 @@ PRESETS = {
         (),
         guessing.commonest,
         balances=(),
+        learns_labels_together=True,
         decides_itself=True,
     ),
     "chance": ModelSpec(
@@ -35,6 +37,7 @@ PRESETS = {
         (),
         guessing.at_random,
         balances=(),
+        learns_labels_together=True,
         decides_itself=True,
     ),
     "length": ModelSpec(
@@ -243,11 +246,16 @@ PRESETS = {
         fine_tune,
         {"epochs": 8, "learning_rate": 1e-4},
         balances=("weights", "none"),
+        learns_labels_together=True,
         stops_early=True,
         cost=12,
     ),
 }
 
+MULTILABEL_WORDS: dict[str, dict[str, Any]] = {
+    "majority": {"title": "Commonest labels", "about": "Always gives the commonest set of labels."},
+    "chance": {"about": "Gives each label at random, as often as it occurs."},
+}
 LARGE_HYBRID = replace(
     PRESETS["hybrid"],
     about=(

@@ -1,12 +1,12 @@
 """Classifiers as a model file holds them. `StoredClassifier` lists all that a file may name."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from onrecord.models import neural
-from onrecord.models.guessing import Guess
+from onrecord.models.guessing import Guess, LabelsGuess
 from onrecord.models.linear import Linear
 from onrecord.models.nonlinear import Dense, KernelMachine, Neighbours
 from onrecord.models.pretrained.fine_tuned import FineTuned
@@ -16,16 +16,15 @@ from onrecord.shipping.stored import (
     FloatTensor,
     FloatVector,
     IntMatrix,
+    IntVector,
     Stored,
     StoredLayer,
     StoredRows,
 )
 from onrecord.shipping.stored_encoder import StoredEncoder
-
-if TYPE_CHECKING:
-    from onrecord.models.neural.folded import Folded
-    from onrecord.models.neural.kim import Kim
-    from onrecord.models.neural.loop import Network
+lazy from onrecord.models.neural.folded import Folded
+lazy from onrecord.models.neural.kim import Kim
+lazy from onrecord.models.neural.loop import Network
 
 
 class StoredGuess(Stored):
@@ -39,6 +38,20 @@ class StoredGuess(Stored):
 
     def restored(self) -> Guess:
         return Guess(self.shares, self.seed)
+
+
+class StoredLabelsGuess(Stored):
+    kind: Literal["labels_guess"] = "labels_guess"
+    shares: FloatVector
+    seed: NonNegativeInt | None
+    commonest: IntVector
+
+    @classmethod
+    def of(cls, guess: LabelsGuess) -> Self:
+        return cls(shares=guess.shares, seed=guess.seed, commonest=guess.commonest)
+
+    def restored(self) -> LabelsGuess:
+        return LabelsGuess(self.shares, self.seed, self.commonest)
 
 
 class StoredLinear(Stored):
@@ -129,9 +142,6 @@ class StoredSequenceCnn(Stored):
 
     def restored(self) -> Network:
         neural.check_installed("cnn")
-        from onrecord.models.neural.kim import Kim
-        from onrecord.models.neural.loop import Network
-
         weights = {
             "vectors": self.vectors,
             "filters": [layer.restored() for layer in self.filters],
@@ -163,9 +173,6 @@ class StoredFoldedCnn(Stored):
 
     def restored(self) -> Network:
         neural.check_installed("folded_cnn")
-        from onrecord.models.neural.folded import Folded
-        from onrecord.models.neural.loop import Network
-
         weights = {
             "convolutions": [layer.restored() for layer in self.convolutions],
             "hidden": [layer.restored() for layer in self.hidden],
@@ -191,6 +198,7 @@ class StoredFineTune(Stored):
 
 StoredClassifier = Annotated[
     StoredGuess
+    | StoredLabelsGuess
     | StoredLinear
     | StoredNeighbours
     | StoredKernelSvm
@@ -204,6 +212,8 @@ StoredClassifier = Annotated[
 
 def stored_classifier(classifier: Classifier) -> StoredClassifier:
     match classifier:
+        case LabelsGuess():
+            return StoredLabelsGuess.of(classifier)
         case Guess():
             return StoredGuess.of(classifier)
         case Linear():
@@ -217,10 +227,6 @@ def stored_classifier(classifier: Classifier) -> StoredClassifier:
         case FineTuned():
             return StoredFineTune.of(classifier)
     # Only a network is left, so JAX is there to be imported.
-    from onrecord.models.neural.folded import Folded
-    from onrecord.models.neural.kim import Kim
-    from onrecord.models.neural.loop import Network
-
     match classifier:
         case Network(architecture=Kim() as kim):
             return StoredSequenceCnn.of(classifier, kim)

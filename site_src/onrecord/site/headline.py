@@ -16,7 +16,7 @@ def headline(figures: Figures, show: Show = str) -> str:
     results, summary = figures.results, Summary(figures.results)
     metric = results.subject_metric
     score, rows = (show(figures[id]) for id in (f"subject.{metric}", "data.test_rows"))
-    reach = f"reaches {METRICS[metric].title} {score} on {rows} {summary.test_texts}"
+    reach = f"reaches {results.target.metrics[metric].title} {score} on {rows} {summary.test_texts}"
     title, shipped = results.models[results.subject].title, results.shipped(results.subject)
     title = show(title) if shipped == results.subject else f"The {title.lower()}"
     fault = chief_fault(summary)
@@ -28,6 +28,10 @@ def headline(figures: Figures, show: Show = str) -> str:
         sentences[0] += f". Its {summary.metric_title} is undefined: {reason}."
     if shipped != results.subject:
         sentences.append(f"On all rows the choice is {show(results.models[shipped].title)}.")
+    if ahead := summary.rivals(1):
+        top = show(replace(figures[f"{ahead[0]}.{results.metric}"], part="value"))
+        verb, at = ("is", "at") if len(ahead) == 1 else ("are", "the best at")
+        sentences.append(f"{show(summary.some_titles(ahead))} {verb} better, {at} {top}.")
     if METRICS[metric].is_class_mean and summary.untested_note:
         sentences.append(show(summary.untested_note))
     return " ".join(sentences)

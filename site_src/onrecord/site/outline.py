@@ -7,13 +7,19 @@ from onrecord.records.figures import Figures
 from onrecord.records.values import Cited
 from onrecord.results import CONFIDENT, figure_id
 from onrecord.site.summary import Summary
-from onrecord.stats.metrics import METRICS
+from onrecord.stats.metrics import METRICS, Metric
+from onrecord.wording import joined, quoted
 
 
 class LearningGain(NamedTuple):
     answer: str
     metric: str
     gain: Cited
+
+
+def extremes(ordered: list[tuple[str, Cited]]) -> list[tuple[str, Cited]]:
+    differ = len({score.figure.value for _, score in ordered}) > 1
+    return [ordered[0], ordered[-1]] if differ else ordered[:1]
 
 
 class Outline:
@@ -25,10 +31,11 @@ class Outline:
     def sections(self) -> dict[str, str]:
         """The template and heading of each section of /evaluation that has something to say."""
         results, output = self.results, self.results.predictions[self.results.subject].output
+        is_multilabel = results.target.is_multilabel
         sections = [
             ("models", "Which model is better?", True),
             ("checks", "What to distrust", True),
-            ("classes", "Class by class", output.predicted is not None),
+            ("classes", self.class_by_class, output.predicted is not None or is_multilabel),
             ("threshold", "Thresholds and probabilities", output.scores is not None),
             ("automation", "How much can be automated?", self.summary.with_confidence),
             ("slices", "By domain and slice", results.scopes),
@@ -40,6 +47,85 @@ class Outline:
             ("errors", "Its mistakes", output.predicted is not None),
         ]
         return {name: heading for name, heading, is_shown in sections if is_shown}
+
+    @property
+    def tally(self) -> str:
+        outcomes = {
+            "failed": ("fail", "accepted"),
+            "left a note": ("note",),
+            "passed": ("pass",),
+            "did not apply or could not tell": ("not-applicable",),
+        }
+        counts = (f"{len(self.summary.checks(*s)) or 'none'} {how}" for how, s in outcomes.items())
+        return f"Of {len(self.results.checks)} checks, {joined(counts)}."
+
+    @property
+    def standing_among_rivals(self) -> str:
+        summary, subject = self.summary, self.results.subject
+        title = self.results.models[subject].title
+        if not summary.is_scored(subject):
+            return f"{title} has no {summary.metric_title}, so it cannot be ranked by that."
+        relations = {1: "is behind", 0: "is not shown to differ from", -1: "is ahead of"}
+        parts = [
+            f"{relation} {summary.some_titles(names, 'and' if lead else 'or')}"
+            for lead, relation in relations.items()
+            if (names := summary.rivals(lead))
+        ]
+        return f"{title} {'; it '.join(parts) or 'has only the baselines to be set against'}."
+
+    @property
+    def class_extremes(self) -> list[tuple[str, Cited]]:
+        """The classes with the subject's lowest and highest scores. One, if those are equal."""
+        subject, summary = self.results.subject, self.summary
+        metric = summary.class_metric(subject)
+        scored = [
+            (label, score)
+            for label in summary.worst_first(subject)
+            if (score := self.figures[figure_id(subject, "label", label, metric)]).interval
+        ]
+        return extremes(scored)
+
+    @property
+    def scope_extremes(self) -> list[tuple[str, Cited]]:
+        """Likewise for the values in the table of slices that leads its section."""
+        results, metric = self.results, self.results.subject_metric
+        column = self.first_slicing.get("column")
+        scored = [
+            (f"{scope.column} is {quoted(scope.value)}", self.figures[id])
+            for key, scope in results.scopes.items()
+            if (scope.column == column if column else scope.is_domain)
+            and self.summary.value(id := f"{results.subject}{key}.{metric}") is not None
+        ]
+        return extremes(sorted(scored, key=lambda pair: pair[1].figure.value))
+
+    @property
+    def first_rival(self) -> str:
+        """The model that /compare opens with, beside the subject."""
+        subject = self.results.subject
+        same = (subject, self.results.shipped(subject))
+        others = (name for name in self.summary.shippable if name not in same)
+        return next(others, self.summary.baseline)
+
+    @property
+    def first_slicing(self) -> dict[str, str]:
+        """The options of the table of slices that leads its section."""
+        has_domains = any(scope.is_domain for scope in self.results.scopes.values())
+        return {} if has_domains else {"column": next(iter(self.slice_columns))}
+
+    @property
+    def class_by_class(self) -> str:
+        noun = self.results.target.noun
+        return f"{noun.capitalize()} by {noun}"
+
+    @property
+    def terms(self) -> dict[str, Metric]:
+        """The metrics that mean something for this task."""
+        target = self.results.target
+        return {
+            name: metric
+            for name, metric in target.metrics.items()
+            if target.positive is not None or not metric.binary_only
+        }
 
     @property
     def what_periods_show(self) -> str:
@@ -59,11 +145,13 @@ class Outline:
 
     @property
     def leading_metrics(self) -> list[str]:
-        return [name for name, metric in METRICS.items() if metric.can_lead]
+        """With one label to a row, micro-F1 would repeat accuracy."""
+        names = [name for name, metric in METRICS.items() if metric.can_lead]
+        return [name for name in names if name != "micro_f1" or name in self.home_metrics]
 
     @property
     def home_metrics(self) -> list[str]:
-        return list(dict.fromkeys([self.results.metric, "accuracy", "auc"]))
+        return self.summary.usual_metrics
 
     @property
     def outside_models(self) -> list[str]:
@@ -113,7 +201,7 @@ class Outline:
                 remarks.append(f"{card.title} is shown to miss the target on the test rows.")
         if results.split.cross_validates and results.trained:
             remarks.append(
-                "Each fold set its own threshold, and the shares and accuracies come from those. "
+                "Each fold set its own threshold, and the shares and scores come from those. "
                 "The threshold shown is that of the model that ships."
             )
         return remarks

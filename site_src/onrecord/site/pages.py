@@ -15,13 +15,17 @@ from onrecord.records.links import Links, page_address
 from onrecord.records.prose import Problems, Prose, Writer
 from onrecord.records.record import Record
 from onrecord.records.values import Cited, CitedCheck, Claim, Exhibit
-from onrecord.results import Example
 from onrecord.site import browser_data
 from onrecord.site.citations import Citations
-from onrecord.site.downloads import as_csv
+from onrecord.site.comparison import comparison_scripts, script_address
+from onrecord.site.composing import offered_texts
 from onrecord.site.exhibits import Exhibits
+from onrecord.site.explorer import explorer_data
+from onrecord.site.glance import glance
 from onrecord.site.headline import headline
 from onrecord.site.history import History
+from onrecord.site.mistakes import Mistakes
+from onrecord.site.opening import opening_model
 from onrecord.site.outline import Outline
 from onrecord.site.public import results_json
 from onrecord.site.reproducing import reproducing_command
@@ -44,6 +48,7 @@ class Site:
 
     def __post_init__(self) -> None:
         self.exhibits = Exhibits(self.figures)
+        self.mistakes = Mistakes(self.figures)
         self.links = Links(self.study.folder, self.records)
         self.language = Language(self.figures)
         self.history = History(self.figures, self.study.settings, self.records)
@@ -55,11 +60,20 @@ class Site:
         env.globals |= {
             "settings": self.study.settings,
             "results": figures.results,
+            "target": figures.results.target,
+            "metrics": figures.results.target.metrics,
             "summary": Summary(figures.results),
             "outline": Outline(figures),
             "figures": figures,
             "citations": self.citations,
             "browser_data": browser_data,
+            "mistakes": self.mistakes,
+            "offered_texts": lambda shows_texts: offered_texts(figures, shows_texts),
+            "opening_model": lambda texts: opening_model(figures, texts),
+            "comparison_address": lambda name: script_address(figures.results, name),
+            "explorer_data": lambda: explorer_data(figures),
+            "glance": lambda: glance(figures),
+            "standing": [record for record in self.records.values() if record.in_force],
             "menu": {
                 name: name.capitalize() for name in PAGES if name != "history" or self.history
             },
@@ -95,15 +109,20 @@ class Site:
         template = self.env.get_template(f"parts/{kind}.html")
         return Markup(template.render(exhibit=exhibit, stem=stem))
 
-    def prose(self, document: Document, in_force: bool = True) -> Prose:
-        strict = self.study.settings.strict
+    def prose(self, document: Document, record: Record | None = None) -> Prose:
+        def show(value: object) -> Markup:
+            if isinstance(value, Claim):
+                self.citations.made_in(record, value)
+            return self.show(value)
+
+        strict, in_force = self.study.settings.strict, record is None or record.in_force
         return Writer(
-            document, self.language, self.links, self.show, self.problems, strict, in_force
+            document, self.language, self.links, show, self.problems, strict, in_force
         ).write()
 
     @cached_property
     def documents(self) -> dict[str, Any]:
-        prose = {name: self.prose(r.document, r.in_force) for name, r in self.records.items()}
+        prose = {name: self.prose(r.document, r) for name, r in self.records.items()}
         introduction = self.prose(self.home) if self.home else None
         self.problems.stop_if_any()
         to_revisit = {name: text.lapsed for name, text in prose.items() if text.lapsed}
@@ -112,20 +131,19 @@ class Site:
     @cached_property
     def assets(self) -> Files:
         scripts = browser_data.model_scripts(self.figures.results)
+        scripts |= comparison_scripts(self.figures)
         return static_files(self.study) | scripts | {"results.json": results_json(self.figures)}
 
     def render(self, is_local: bool) -> Files:
         """The public site, or the local copy that also shows texts."""
-        results, publish = self.figures.results, self.study.settings.publish
+        publish = self.study.settings.publish
         shows_texts = is_local or publish.examples
         with blaming_templates(self.study):
             files = self.pages(self.documents | {"is_local": is_local, "shows_texts": shows_texts})
         if shows_texts:
-            files["mistakes.js"] = browser_data.mistakes_script(results)
+            files |= self.mistakes.files(is_local)
         if is_local:
             files[".gitignore"] = "*\n"
-            files["errors.csv"] = self.examples_csv(results.mistakes[results.subject])
-            files["label-issues.csv"] = self.examples_csv(results.label_issues)
         else:
             files |= {".nojekyll": ""} | ({"CNAME": f"{publish.cname}\n"} if publish.cname else {})
         return self.assets | self.exhibits.files | self.links.images | files
@@ -156,8 +174,3 @@ class Site:
             for name in record.document.field("applies_to").replace(",", " ").split()
             if name.startswith("/") and page_address(name) == f"~/{section}/index.html"
         ]
-
-    def examples_csv(self, examples: list[Example]) -> str:
-        text_columns = self.figures.results.data.reading["text"]
-        rows = ([e.id, e.label, e.predicted, e.probability, *e.texts] for e in examples)
-        return as_csv([["id", "label", "predicted", "probability", *text_columns], *rows])

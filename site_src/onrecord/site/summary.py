@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from onrecord.results import CONFIDENT, SELECTION, Finding, Results, Verdict, figure_id
+from onrecord.stats.labelling import labels_present
 from onrecord.stats.metrics import METRICS
 from onrecord.wording import counted, joined, quoted
 
@@ -26,8 +25,13 @@ def verdict_words(verdict: Verdict, metric: str) -> str:
         return f"{word} overall, but {verdict.reversal}" if verdict.reversal else word
     if verdict.is_within(MARGIN):
         return f"equivalent within {MARGIN}"
-    rows = verdict.difference.rows_to_settle(verdict.pairs)
-    return "inconclusive" + (f"; about {counted(rows, 'test row')} would settle it" if rows else "")
+    found, parts = verdict.difference, ["inconclusive"]
+    if verdict.adjusted_p is not None and (found.low or 0) * (found.high or 0) > 0:
+        why = f"allowing for {verdict.pairs} comparisons" if verdict.pairs > 1 else "by its test"
+        parts.append(f"the interval excludes 0, but p = {verdict.adjusted_p:.3f} {why}")
+    if rows := found.rows_to_settle(verdict.pairs):
+        parts.append(f"about {counted(rows, 'test row')} would settle it")
+    return "; ".join(parts)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,10 @@ class Summary:
 
     @property
     def ranked(self) -> list[str]:
-        metric, rank = self.results.metric, METRICS[self.results.metric].rank
+        return self.ranked_by(self.results.metric)
+
+    def ranked_by(self, metric: str) -> list[str]:
+        rank = METRICS[metric].rank
         return sorted(self.results.models, key=lambda name: -rank(self.value(f"{name}.{metric}")))
 
     @property
@@ -104,6 +111,14 @@ class Summary:
         others = (name for name in self.ranked if name != self.results.subject)
         return next(name for name in others if self.results.models[name].kind == "baseline")
 
+    def rivals(self, lead: int) -> list[str]:
+        """The contenders that are shown to beat the subject (1), to trail it (-1), or neither."""
+        subject = self.results.subject
+        others = (n for n in self.shippable if n not in (subject, self.results.shipped(subject)))
+        return [
+            name for name in others if self.is_scored(name) and self.lead(name, subject) == lead
+        ]
+
     @property
     def headline_models(self) -> list[str]:
         """The subject, its strongest rivals and the baselines."""
@@ -127,6 +142,19 @@ class Summary:
     def rarest(self) -> str:
         return min(self.results.target.classes, key=self.results.data.labels.__getitem__)
 
+    def worst_first(self, name: str) -> list[str]:
+        """The classes by a model's score on each. Those that have none come last."""
+        metric = self.class_metric(name)
+        scores = {
+            label: self.value(figure_id(name, "label", label, metric))
+            for label in self.results.target.classes
+        }
+        return sorted(scores, key=lambda label: (scores[label] is None, scores[label]))
+
+    def class_metric(self, name: str) -> str:
+        only_ranks = self.results.predictions[name].output.predicted is None
+        return "average_precision" if only_ranks and self.results.target.is_multilabel else "f1"
+
     @property
     def has_labels(self) -> bool:
         return self.results.predictions[self.results.subject].output.predicted is not None
@@ -145,7 +173,7 @@ class Summary:
 
     @property
     def untested_classes(self) -> list[str]:
-        tested = set(np.unique(self.results.predictions[self.results.subject].truth).tolist())
+        tested = set(labels_present(self.results.predictions[self.results.subject].truth).tolist())
         return [c for place, c in enumerate(self.results.target.classes) if place not in tested]
 
     @property
@@ -153,10 +181,11 @@ class Summary:
         """For wherever a mean over classes is shown. Empty if every class has a test row."""
         if not (untested := self.untested_classes):
             return ""
-        which = joined(map(quoted, untested), "or")
+        target, which = self.results.target, joined(map(quoted, untested), "or")
         if len(untested) > NAMED_CLASSES:
-            which = f"any of {len(untested)} classes"
-        return f"No test row belongs to {which}, so means over classes do not measure them all."
+            which = f"any of {len(untested)} {target.nouns}"
+        has = "has" if target.is_multilabel else "belongs to"
+        return f"No test row {has} {which}, so means over {target.nouns} do not measure them all."
 
     @property
     def backwards(self) -> str | None:
@@ -199,7 +228,13 @@ class Summary:
 
     @property
     def metric_title(self) -> str:
-        return METRICS[self.results.metric].title
+        return self.results.target.metrics[self.results.metric].title
+
+    @property
+    def usual_metrics(self) -> list[str]:
+        several = self.results.target.is_multilabel
+        others = ["macro_f1", "micro_f1", "accuracy"] if several else ["accuracy", "auc"]
+        return list(dict.fromkeys([self.results.metric, *others]))
 
     @property
     def encoder_models(self) -> list[str]:
@@ -207,6 +242,13 @@ class Summary:
 
     def titles(self, names: list[str]) -> str:
         return joined(quoted(self.results.models[name].title) for name in names)
+
+    def some_titles(self, names: list[str], last: str = "and") -> str:
+        titles = [self.results.models[name].title for name in names]
+        titles = list(map(quoted, titles)) if len(titles) > 1 else titles  # they may hold commas
+        if len(titles) > RIVALS:
+            titles[RIVALS - 1 :] = [f"{len(titles) - RIVALS + 1} other models"]
+        return joined(titles, last)
 
     @property
     def browser_models(self) -> list[str]:

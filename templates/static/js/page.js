@@ -21,13 +21,41 @@ const onrecord = {
     return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
   },
 
-  /** Data comes as a script, since a page opened from a file may not fetch. */
-  loadScript(address) {
-    return new Promise((onload, onerror) => {
-      const src = onrecord.root + address;
-      document.head.append(onrecord.element("script", { src, onload, onerror }));
-    });
+  /** For sorting, upwards if the direction is 1. What has no value comes last either way. */
+  compare(a, b, direction) {
+    const isMissing = (value) => value === null || Number.isNaN(value);
+    return isMissing(a) - isMissing(b) || direction * (a < b ? -1 : Number(a > b));
   },
+
+  markSorted(heading, direction) {
+    if (direction) heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    else heading.removeAttribute("aria-sort");
+  },
+
+  /** Opens every fold that holds an element, and says whether any was shut. */
+  unfold(inner) {
+    const shut = inner.closest("details:not([open])");
+    if (!shut) return false;
+    shut.open = true;
+    onrecord.unfold(shut);
+    return true;
+  },
+
+  joined: (words) => new Intl.ListFormat("en-GB").format(words),
+
+  /** Data comes as a script, since a page opened from a file may not fetch. A failure is forgotten. */
+  loadScript(address) {
+    const { scripts, element, root } = onrecord;
+    if (!scripts.has(address)) {
+      const loading = new Promise((onload, onerror) => {
+        document.head.append(element("script", { src: root + address, onload, onerror }));
+      });
+      scripts.set(address, loading);
+      loading.catch(() => scripts.delete(address));
+    }
+    return scripts.get(address);
+  },
+  scripts: new Map(),
 };
 
 (() => {
@@ -45,7 +73,8 @@ const onrecord = {
   }
   useTheme();
 
-  const tip = onrecord.element("div", { id: "origin", role: "tooltip", hidden: true });
+  // No heading's anchor has a capital, so none can take this id.
+  const tip = onrecord.element("div", { id: "figureOrigin", role: "tooltip", hidden: true });
   let described = null;
 
   function describe(link) {
@@ -63,15 +92,25 @@ const onrecord = {
 
   function revealTarget() {
     const target = onrecord.byId(decodeURIComponent(location.hash.slice(1)));
-    const folded = target?.closest("details:not([open])");
-    if (!folded) return;
-    folded.open = true;
-    target.scrollIntoView();
+    if (target && onrecord.unfold(target)) target.scrollIntoView();
   }
+
+  let foldedBeforePrint = [];
+  addEventListener("beforeprint", () => {
+    foldedBeforePrint = [...document.querySelectorAll("details:not([open])")];
+    for (const fold of foldedBeforePrint) fold.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of foldedBeforePrint) fold.open = false;
+  });
 
   addEventListener("DOMContentLoaded", () => {
     document.querySelector("main").append(tip);
     revealTarget();
+    // Opened from a file, a browser ignores `download`, and would show the file in the page's place.
+    if (location.protocol === "file:") {
+      for (const link of document.querySelectorAll("a[download]")) link.target = "_blank";
+    }
     onrecord.byId("theme")?.addEventListener("click", () => {
       const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
       useTheme((html.dataset.theme || system) === "dark" ? "light" : "dark");
