@@ -30,7 +30,8 @@ from onrecord.site.outline import Outline
 from onrecord.site.public import results_json
 from onrecord.site.reproducing import reproducing_command
 from onrecord.site.summary import Summary
-from onrecord.site.templating import blaming_templates, environment, static_files
+from onrecord.site.templating import blaming_templates, environment, static_files, template_folders
+from onrecord.study.fingerprint import contents_key
 from onrecord.study.study import Study
 
 Files = dict[str, str | bytes]
@@ -78,6 +79,7 @@ class Site:
                 name: name.capitalize() for name in PAGES if name != "history" or self.history
             },
             "history": self.history,
+            "diffs": lambda: self.diffs,
             "history_plot": lambda: self.framed("plot", *self.exhibits.history_plot(self.history)),
             "records": self.records,
             "command": reproducing_command(self.study, figures.results.data.reading),
@@ -119,6 +121,18 @@ class Site:
         return Writer(
             document, self.language, self.links, show, self.problems, strict, in_force
         ).write()
+
+    @cached_property
+    def diffs(self) -> dict[str, Markup]:
+        """By snapshot. With a hundred, their tables would be most of a rebuild."""
+
+        def rendered() -> dict[str, Markup]:
+            template, entries = self.env.get_template("parts/diff.html"), self.history.entries
+            return {one.name: Markup(template.render(diff=one.diff)) for one in entries if one.diff}
+
+        templates = contents_key(template_folders(self.study), ".html")
+        key = ("diffs", self.figures.key, self.study.settings.checks, templates)
+        return self.figures.cache.get(key, rendered)
 
     @cached_property
     def documents(self) -> dict[str, Any]:
