@@ -22,7 +22,7 @@ def upper_first(text: str) -> str:
 
 def decimals(value: float, signed: bool = False, places: int = 3) -> str:
     """Three places, or more where three would pass a value off as exactly 0 or 1."""
-    while places < 6 and round(value, places) in (0, 1) and abs(value - round(value)) > 1e-9:
+    while places < 6 and round(value, places) in (0, 1) and abs(value - round(value)) > 5e-7:
         places += 1
     return f"{round(value, places) + 0.0:{'+' if signed else ''}.{places}f}"
 
