@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks import gate
-from corpora import rows
+from corpora import rows, tagged_rows
 from onrecord.cache import Cache
 from onrecord.evaluation.metric_figures import metric_figures
 from onrecord.evaluator import Evaluator
@@ -164,7 +164,9 @@ def test_stored_scores_keep_their_order(seed, count, sharpness):
     draws = np.random.default_rng(seed)
     truth = draws.random(count) < 0.5
     chance = 1 / (1 + np.exp(-sharpness * (draws.normal(size=count) + truth - 0.5)))
-    kept = restored_scores(stored_scores(np.stack([1 - chance, chance], axis=1), 1), 1, True)
+    kept = restored_scores(
+        stored_scores(np.stack([1 - chance, chance], axis=1), truth * 1, 1), 1, True
+    )
     assert np.all(np.diff(kept[np.argsort(chance), 1]) >= 0)
     assert roc_auc_score(truth, kept[:, 1]) == pytest.approx(roc_auc_score(truth, chance), abs=1e-4)
 
@@ -172,3 +174,21 @@ def test_stored_scores_keep_their_order(seed, count, sharpness):
 @pytest.mark.parametrize("path", ["/home/a/d.csv", "C:\\Users\\a\\d.csv", "~/d.csv", "../a/d.csv"])
 def test_no_path_outside_the_study_is_recorded(path):
     assert without_folders(path) == "d.csv"
+
+
+def test_stored_scores_keep_the_average_precision_of_rare_labels():
+    draws, shares = np.random.default_rng(0), np.geomspace(0.2, 0.003, 12)
+    truth = (draws.random((2_000, 12)) < shares).astype(np.int8)
+    scores = shares * np.exp(draws.normal(size=truth.shape) + truth) / 50
+    kept = restored_scores(stored_scores(scores, truth, None), None, True)
+    assert average_precision_score(truth, kept) == pytest.approx(
+        average_precision_score(truth, scores), abs=1e-12
+    )
+
+
+def test_dropping_one_of_several_labels_changes_the_test_set(tmp_path):
+    Stage(tmp_path, pool := tagged_rows(300)).snapshot()
+    fewer = [row | {"label": [name for name in row["label"] if name != "bugs"]} for row in pool]
+    diff = Stage(tmp_path, fewer).diff()
+    assert diff.rows.relabelled == sum("bugs" in row["label"] for row in pool)
+    assert "v1 as recorded" in as_markdown(described(diff, "v1", "today"), "")

@@ -98,7 +98,7 @@ def test_the_gate_catches_a_worse_model_and_only_that(story, run):
     assert "is better than" in gate(0, "shrunken").stdout
     same = gate(0, "grown", "today")
     assert (same.exit_code, "0 fixed and 0 broken" in same.stdout) == (0, True)
-    assert "the test set is too small" in same.stdout
+    assert "test set is too small" in same.stdout
 
 
 def test_snapshot_figures_pair_only_on_the_same_rows(story):
@@ -217,6 +217,7 @@ def test_the_workflows_gate_compares_committed_snapshots_without_the_data(story,
 
     with_data = run("diff", "DR-001", "grown", "--study", lived).stdout
     (lived / "data.csv").unlink()
+    assert "cannot be run" not in run("diff", "DR-001", "shrunken", "--study", lived).stdout
     assert run("diff", "DR-001", "grown", "--study", lived).stdout == with_data
     assert with_data.replace("grown", "today").split() == story.said["diff after more rows"].split()
     assert "onrecord diff OLD NEW" in run("diff", "--study", lived).stderr
@@ -228,5 +229,13 @@ def test_the_workflows_gate_compares_committed_snapshots_without_the_data(story,
     failed = gate()
     assert (failed.exit_code, failed.stdout.split("\n")[0]) == (1, "## From grown to shrunken")
     assert "| Macro-F1 |" in failed.stdout
+    assert failed.stdout.count("The settings that changed") == 1
     git("commit", "--allow-empty", "-m", "Reword a record")
     assert (gate().exit_code, "adds no snapshot" in gate().stdout) == (0, True)
+
+    # A snapshot from another branch may be older than the base's.
+    git("rm", "-r", "--cached", "snapshots/grown")
+    git("commit", "-m", "A base without it")
+    git("add", "snapshots")
+    git("commit", "-m", "Merge it")
+    assert gate().stdout.startswith("## From shrunken to grown")

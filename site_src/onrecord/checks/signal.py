@@ -79,6 +79,13 @@ def below_majority(evidence: Evidence) -> Finding:
     if gap.low <= 0:
         unproven = "The model is not shown to be more accurate than one constant answer."
         return Finding("note", f"{unproven} {facts}", remedy)
+    exact, constantly = evidence.figure("accuracy"), results.figures["majority.accuracy"]
+    if exact.value < constantly.value:
+        facts += (
+            f" But it gets every label of a text right less often: {percent(exact.value)} against "
+            f"{percent(constantly.value)}."
+        )
+        return Finding("note", facts, 'If whole texts must be right, set metric = "accuracy".')
     return Finding("pass", facts)
 
 

@@ -40,19 +40,20 @@ def named_ends(study: Study, snapshots: Snapshots, old: str | None, new: str | N
 
 
 def ends_since(study: Study, snapshots: Snapshots, commit: str) -> Ends | str:
-    """From a commit's latest snapshot to today or, with no data, the latest here. Or why not."""
+    """From a commit's latest snapshot to today or, with no data, the latest added. Or why not."""
     held = headers_in(study, commit)
     old = next((s for s in reversed(list(snapshots)) if s.header["checksum"] in held), None)
     if old is None:
         return f"Nothing was compared: {commit} holds none of the study's snapshots."
     if not missing_data(study):
         return Ends(old, None)
-    if snapshots.latest is old:
+    added = [snapshot for snapshot in snapshots if snapshot.header["checksum"] not in held]
+    if not added:
         return (
             "Nothing was compared: the data is not here, and this change adds no snapshot. To "
             "have a change to the data or the models judged, commit a snapshot with it."
         )
-    return Ends(old, snapshots.latest)
+    return Ends(old, added[-1])  # on another branch, it may be no later than the old one
 
 
 def headers_in(study: Study, commit: str) -> str:

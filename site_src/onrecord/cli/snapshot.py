@@ -14,6 +14,9 @@ from onrecord.site.pages import Site
 from onrecord.study.study import Study
 from onrecord.wording import size
 
+# To be compared without the data. A pull request may add several, and is judged by the one before.
+RESCORED_SNAPSHOTS = 4
+
 
 def snapshot(study: Study, name: str, say: Say) -> list[str]:
     """Returns what to tell the user."""
@@ -29,8 +32,8 @@ def take_snapshot(evaluation: Evaluation, records: dict[str, Record], name: str)
     for record in records.values():
         if not record.as_of:
             site.prose(record.document)
-    if latest := figures.snapshots.latest:  # so that the two can be compared without the data
-        figures.rescored(latest.name)
+    for earlier in list(figures.snapshots)[-RESCORED_SNAPSHOTS:]:
+        figures.rescored(earlier.name)
 
     results = replace(figures.results, figures=figures.all)
     return write_snapshot(study, name, results, figures.judged, model_saver(evaluation))

@@ -66,6 +66,12 @@ class Diff:
         old = np.flatnonzero(self.old.tested_in != UNTESTED)
         return self.changes_among(old, self.pairing.test_rows)
 
+    @property
+    def is_same_test(self) -> bool:
+        """Whether the old subject, rescored, meets just the test that it was recorded on."""
+        is_whole = len(self.rescored.predictions.keys) == self.test_rows.after
+        return self.test_rows.is_same and self.pairing.has_same_classes and is_whole
+
     def changes_among(self, old: Ints, new: Ints) -> RowChanges:
         pairing = self.pairing
         kept = new[np.isin(pairing.old_rows[new], old)]
@@ -178,6 +184,13 @@ class Diff:
             return None
         was_right, is_right = (agree(labels_of(output), old.truth) for output in outputs)
         return int(np.sum(is_right & ~was_right)), int(np.sum(was_right & ~is_right))
+
+    @property
+    def is_unmoved(self) -> bool:
+        """Whether both subjects get the same rows right, and the same score to three places."""
+        first = next(iter(self.subject.values()), None)
+        gap = first.difference.value if first else None
+        return self.fixed_and_broken == (0, 0) and gap is not None and round(gap, 3) == 0
 
     @property
     def gate(self) -> Gate | None:

@@ -78,8 +78,11 @@ class Pairing:
 
     @cached_property
     def is_relabelled(self) -> Mask:
-        was = self.carried(self.old.rows.truth[self.old_rows], self.classes)
-        return self.is_known & ~agree(was, self.new.rows.truth)
+        before = self.old.rows.truth[self.old_rows]
+        differs = ~agree(self.carried(before, self.classes), self.new.rows.truth)
+        for gone in np.flatnonzero(self.classes == NO_ANSWER).tolist():
+            differs |= has_label(before, gone)
+        return self.is_known & differs
 
     @cached_property
     def old_folds(self) -> Ints:

@@ -4,22 +4,29 @@ from typing import Any
 
 import numpy as np
 
-from onrecord.arrays import Floats
+from onrecord.arrays import Floats, Ints
+from onrecord.stats.labelling import has_label
 
 LEVELS = 2_048
-LOSING_LEVELS = 256  # with many classes, nearly every score is a loser's, and matters little
+OTHER_LEVELS = 256  # for the scores of labels that a row lacks, whose exact values matter little
 
 
-def stored_scores(scores: Floats, positive: int | None) -> dict[str, Any]:
-    """Each score as the number of the nearest level. Of two classes, one says it all."""
+def stored_scores(scores: Floats, truth: Ints, positive: int | None) -> dict[str, Any]:
+    """Each score as the number of a level. Of two classes, one says it all.
+
+    The scores of rows' true labels are levels themselves, and any other goes midway between the two
+    around it. What AUC and average precision depend on is then kept.
+    """
     kept = scores if positive is None else scores[:, [positive]]
-    levels = np.unique(kept)
-    if len(levels) > LEVELS:
-        levels = np.union1d(spread(kept.max(axis=1), LEVELS), spread(kept, LOSING_LEVELS))
-    numbers = np.searchsorted(levels[:-1] / 2 + levels[1:] / 2, kept)
-    exact = np.searchsorted(levels, kept).clip(max=len(levels) - 1)  # halfway may round up
-    numbers = np.where(levels[exact] == kept, exact, numbers)
-    return {"levels": levels, "numbers": numbers.astype(np.uint16)}
+    if len(np.unique(kept)) > LEVELS:
+        labels = range(scores.shape[1]) if positive is None else [positive]
+        of_truth = np.concatenate([scores[has_label(truth, label), label] for label in labels])
+        cuts = spread(kept, OTHER_LEVELS)
+        cuts = np.union1d(cuts, spread(of_truth, LEVELS) if len(of_truth) else cuts)
+        above = np.searchsorted(cuts, kept)
+        kept = np.where(cuts[above] == kept, kept, cuts[above - 1] / 2 + cuts[above] / 2)
+    levels, numbers = np.unique(kept, return_inverse=True)
+    return {"levels": levels, "numbers": numbers.reshape(kept.shape).astype(np.uint16)}
 
 
 def spread(values: Floats, count: int) -> Floats:

@@ -134,11 +134,12 @@ def restored_results(stored: Document, split_rows: SplitRows) -> tuple[Results, 
 
 
 def stored_predictions(predictions: Predictions, results: Results) -> Document:
+    truth = predictions.truth
     return {
         "gaps": narrow(np.diff(results.rows.locate(predictions.keys), prepend=0)),
         "folds": narrow(predictions.folds),
-        "truth": narrow(predictions.truth),
-        "runs": [stored_run(run, results.target) for run in predictions.output.runs],
+        "truth": narrow(truth),
+        "runs": [stored_run(run, truth, results.target) for run in predictions.output.runs],
         "title": predictions.title,
         "family": predictions.family,
         "by_scope": predictions.by_scope,
@@ -154,10 +155,11 @@ def restored_predictions(stored: Document, target: Target) -> Predictions:
     )
 
 
-def stored_run(run: Output, target: Target) -> Document:
+def stored_run(run: Output, truth: Ints, target: Target) -> Document:
+    scores = None if run.scores is None else stored_scores(run.scores, truth, target.positive)
     return {
         "predicted": None if run.predicted is None else narrow(run.predicted),
-        "scores": None if run.scores is None else stored_scores(run.scores, target.positive),
+        "scores": scores,
         "probabilistic": run.probabilistic,
         "confidence": None if run.confidence is None else run.confidence.astype(np.float32),
     }

@@ -44,12 +44,13 @@ def name_of(figures: Figures) -> str:
 
 
 def described(diff: Diff, old: str, new: str) -> DiffText:
+    rescored = old if diff.is_same_test else f"{old} rescored"
     sections = [
         Section("Data", list(data_changes(diff))),
         settings_section(diff, old, new),
         subject_section(diff, old, new),
-        classes_section(diff, old, new),
-        models_section(diff, old, new),
+        classes_section(diff, rescored, new),
+        models_section(diff, rescored, new),
         checks_section(diff),
         rows_section(diff),
     ]
@@ -88,7 +89,7 @@ def finding(diff: Diff, old: str) -> str:
         diff.subject[gate.metric],
         counted(len(diff.rescored.predictions.keys), "test row"),
     )
-    if diff.fixed_and_broken == (0, 0) and gap(change.difference).figure.value == 0:
+    if diff.is_unmoved:
         return f"The subject gets the same rows right as in the snapshot {old}, of {rows}."
     relation = "is not shown to be better or worse"
     if gate.least_loss > 0 or gate.most_loss < 0:
@@ -109,6 +110,11 @@ def gate_words(diff: Diff, margin: float) -> tuple[bool, str]:
         return True, f"The gate fails: the subject is shown to be {worse}."
     if gate.most_loss <= margin:
         return False, f"The gate passes: the subject is shown not to be {worse}."
+    if diff.is_unmoved:
+        return False, (
+            "The gate passes: the subject gets the same test rows right. The test set is too small "
+            f"to rule out a loss of up to {gate.most_loss:.3f} on other texts."
+        )
     return False, (
         f"The gate passes, but the test set is too small to show whether the subject is {worse}. "
         f"A loss of up to {gate.most_loss:.3f} cannot be ruled out."
@@ -163,8 +169,7 @@ def subject_section(diff: Diff, old: str, new: str) -> Section:
         return Section("Subject", sentences)
     recorded, change = diff.recorded(gate.metric), diff.subject[gate.metric]
     rows = len(diff.rescored.predictions.keys)
-    is_same_test = diff.test_rows.is_same and rows == diff.test_rows.after
-    if is_same_test:
+    if is_same_test := diff.is_same_test:
         sentences.append("The test set is the same, so any change is the model's.")
     elif recorded and recorded.value is not None and change.old.value is not None:
         sentences.append(
@@ -241,5 +246,5 @@ def as_markdown(text: DiffText, gate: str) -> str:
     for section in text.sections:
         blocks += [f"### {section.title}", *map(markdown_text, section.sentences)]
         if table := section.table:
-            blocks += [table_markdown(table).rstrip(), markdown_text(table.caption)]
+            blocks.append(table_markdown(table).rstrip())
     return "\n\n".join(blocks) + "\n"

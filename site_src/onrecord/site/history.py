@@ -56,7 +56,7 @@ def entry_of(earlier: Figures | None, figures: Figures, settings: Settings) -> E
     is_whole = len(diff.rescored.predictions.keys) == entry.test_rows
     return entry._replace(
         diff=described(diff, name_of(earlier), entry.name),
-        has_new_test_set=not diff.test_rows.is_same,
+        has_new_test_set=not (diff.test_rows.is_same and diff.pairing.has_same_classes),
         rescored={n: change.old.value for n, change in diff.subject.items()} if is_whole else None,
     )
 

@@ -184,8 +184,12 @@ class Summary:
         target, which = self.results.target, joined(map(quoted, untested), "or")
         if len(untested) > NAMED_CLASSES:
             which = f"any of {len(untested)} {target.nouns}"
-        has = "has" if target.is_multilabel else "belongs to"
-        return f"No test row {has} {which}, so means over {target.nouns} do not measure them all."
+        if target.is_multilabel:
+            return (
+                f"No test row has {which}. Macro-F1 counts such a label as 0, and other means over "
+                "labels leave it out."
+            )
+        return f"No test row belongs to {which}, so means over classes do not measure them all."
 
     @property
     def backwards(self) -> str | None:
