@@ -259,6 +259,8 @@ MULTILABEL_CHANGES: dict[str, dict[str, Any]] = {
     # Each label is a fit of its own, and these have few weights to learn.
     "length": {"max_rows": 10_000},
     "surface": {"max_rows": 10_000},
+    # A rare label against all the rest needs stronger regularisation than a class does.
+    "hybrid": {"tuned": {"term_weight": (0.7, 1.4), "C": (0.03, 0.1, 0.5)}},
 }
 LARGE_HYBRID = replace(
     PRESETS["hybrid"],
