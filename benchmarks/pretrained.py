@@ -68,7 +68,7 @@ def report(root: Path, vectors: Path) -> None:
     show("SIB-200, mean", [[mean(c)] for c in zip(*languages, strict=True)], LANGUAGES_TARGET, "")
 
 
-def time_a_site(root: Path, scratch: Path, setfit: Path | None, steps: int | None) -> None:
+def time_a_site(root: Path, scratch: Path, setfit: Path | None) -> None:
     train, test = scratch / "train.csv", scratch / "test.csv"
     for frame, path in zip(few_rows(root, 0).values(), (train, test), strict=True):
         frame.write_csv(path)
@@ -78,11 +78,9 @@ def time_a_site(root: Path, scratch: Path, setfit: Path | None, steps: int | Non
     print(f"The whole site: {ours}, {used.children_user + used.children_system:.0f} processor s.")
     print(*(line for line in ours.said.splitlines() if " reaches " in line))
     if setfit:
-        limit = [steps] if steps else []
-        theirs = process(setfit, PEERS / "setfit_model.py", ENGLISH, train, test, *limit)
+        theirs = process(setfit, PEERS / "setfit_model.py", ENGLISH, train, test)
         print(f"SetFit: {theirs}.", theirs.said.splitlines()[-1])
-        if not steps:
-            print(ratio(ours.seconds, theirs.seconds))
+        print(ratio(ours.seconds, theirs.seconds))
 
 
 def weigh_imdb(root: Path, scratch: Path, max_tokens: int | None) -> None:
@@ -100,12 +98,11 @@ if __name__ == "__main__":
     parser.add_argument("--part", choices=["test", "speed", "memory"], default="test")
     parser.add_argument("--keep", type=Path, help="a folder that keeps vectors for the next run")
     parser.add_argument("--setfit", type=Path)
-    parser.add_argument("--setfit-steps", type=int)
     parser.add_argument("--max-tokens", type=int)
     given = parser.parse_args()
     with TemporaryDirectory() as folder:
         if given.part == "speed":
-            time_a_site(given.corpora, Path(folder), given.setfit, given.setfit_steps)
+            time_a_site(given.corpora, Path(folder), given.setfit)
         elif given.part == "memory":
             weigh_imdb(given.corpora, given.keep or Path(folder), given.max_tokens)
         else:
