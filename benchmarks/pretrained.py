@@ -2,8 +2,7 @@
 
 `test` reports `best` on the official test sets. `speed` times a whole site at ten rows a class.
 With `--setfit PYTHON`, an interpreter that has SetFit, it also fits one model with that, which is
-slow, or times only `--setfit-steps` of it. `memory` builds the site for IMDB; a low `--max-tokens`
-shortens its hour of encoding.
+slow. `memory` builds the site for IMDB; a low `--max-tokens` shortens its hour of encoding.
 """
 
 import argparse
