@@ -31,6 +31,9 @@ BASELINES = ("majority", "chance", "length", "surface")
 PRETRAINED = ("embedding", "hybrid")
 ENCODER_OPTIONS = ("encoder", "revision", "max_tokens")
 
+# How the terms of a pair of texts start.
+IN_BOTH, IN_ONE = "both: ", "one: "
+
 # In the order of the menu. Methods lists what the others cite, so it is last.
 PAGES = ("decisions", "evaluation", "compare", "detector", "weights", "data", "history", "methods")
 

@@ -8,6 +8,7 @@ import numpy as np
 from onrecord.arrays import Floats, Ints, owners
 from onrecord.evaluation.probe import Probe
 from onrecord.evaluation.setup import Setup
+from onrecord.glossary import IN_BOTH, IN_ONE
 from onrecord.models.fitting import SCORING_ROWS, Fit, Task, fit, sample
 from onrecord.models.linear import Linear
 from onrecord.models.model import Model, Pipeline
@@ -109,7 +110,7 @@ def known_share(blocks: list[FittedTerms], store: FeatureStore, rows: Ints) -> f
     if not blocks or blocks[0].terms.unit not in ("words", "pair"):
         return None
     tokens = store.texts.tokens.take(rows)
-    words = blocks[0].names(store).str.replace("^(both|one): ", "")
+    words = blocks[0].names(store).str.replace(f"^({IN_BOTH}|{IN_ONE})", "")
     is_known = tokens.vocabulary.is_in(words.implode()).to_numpy()[tokens.ids]
     known = np.bincount(owners(tokens.lengths), is_known, len(rows))
     return round(float(np.median(known / tokens.lengths.clip(1))), 3)

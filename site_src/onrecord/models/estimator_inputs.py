@@ -16,6 +16,7 @@ from onrecord.data.dataset import Dataset
 from onrecord.data.labels import INTEGER
 from onrecord.errors import InputError
 from onrecord.models import estimator_parts as parts
+from onrecord.stats.labelling import label_keys
 from onrecord.text.sequences import RawColumns
 from onrecord.text.terms import Terms
 
@@ -107,8 +108,7 @@ def restates_label(column: pl.Series, dataset: Dataset) -> bool:
     truth, values = dataset.truth, column.n_unique()
     answers = [truth]
     if dataset.target.is_multilabel:
-        sets = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
-        answers = [sets, *(truth.T if values == 2 else [])]
+        answers = [label_keys(truth), *(truth.T if values == 2 else [])]
     return any(
         pl.DataFrame({"value": column, "label": one}).n_unique() == values == len(np.unique(one))
         for one in answers

@@ -51,7 +51,8 @@ def label_shares(truth: Ints) -> Floats:
 
 
 def log_odds(truth: Ints) -> Floats:
-    return np.log(label_shares(truth) / (1 - label_shares(truth)))
+    shares = label_shares(truth)
+    return np.log(shares / (1 - shares))
 
 
 def commonest(training: TrainingSet) -> Guess:

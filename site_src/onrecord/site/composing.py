@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from onrecord.glossary import IN_BOTH, IN_ONE
 from onrecord.records.figures import Figures
 from onrecord.results import Example, Results
 from onrecord.site.summary import Summary
@@ -12,7 +13,6 @@ from onrecord.site.summary import Summary
 TEXTS = 6
 FEWEST_WORDS = 8
 HANDY, LONGEST = 200, 20_000  # characters
-IN_BOTH, IN_ONE = "both: ", "one: "  # how the terms of a pair of texts start
 
 
 def offered_texts(figures: Figures, shows_texts: bool) -> list[Example]:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from onrecord.glossary import IN_BOTH, IN_ONE
 from onrecord.records.figures import Figures
-from onrecord.site.composing import IN_BOTH, IN_ONE
 from onrecord.site.summary import Summary
 
 BETWEEN_LETTERS = re.compile(r"\W+")

@@ -8,6 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from onrecord.arrays import Ints, Keys, mix, offsets_of, runs, spans
+from onrecord.glossary import IN_BOTH, IN_ONE
 from onrecord.text.tokens import PLACEHOLDERS, Tokens, string_keys
 
 MAX_CANDIDATES = 500_000  # of each order; no model keeps nearly so many
@@ -99,5 +100,5 @@ def count_pair(tokens: Tokens, texts_with_it: int) -> Counts:
     """The tokens that occur in exactly one, or in both, of a row's two texts."""
     present = (count_tokens(tokens.separately()) > 0).astype(np.int16)
     matrix = (present[::2] + present[1::2] == texts_with_it).astype(np.int16)
-    prefix = "both: " if texts_with_it == 2 else "one: "
+    prefix = IN_BOTH if texts_with_it == 2 else IN_ONE
     return Counts(matrix, mix(tokens.keys, texts_with_it), (prefix + tokens.vocabulary).gather)

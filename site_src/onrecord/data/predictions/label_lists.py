@@ -60,9 +60,10 @@ def yes_or_no_columns(file: PredictionsFile, *prefixes: str) -> list[pl.Series]:
 
 
 def read_yes_or_no(file: PredictionsFile, columns: list[pl.Series]) -> Answers:
-    said = np.column_stack([as_answers(column).is_in(YES) for column in columns]).astype(np.int8)
-    is_blank = np.column_stack([as_answers(column) == "" for column in columns]).all(axis=1)
-    has_noes = any((~as_answers(column).is_in([*YES, ""])).any() for column in columns)
+    answers = [as_answers(column) for column in columns]
+    said = np.column_stack([column.is_in(YES) for column in answers]).astype(np.int8)
+    is_blank = np.column_stack([column == "" for column in answers]).all(axis=1)
+    has_noes = any((~column.is_in([*YES, ""])).any() for column in answers)
     labels = where_rows(~(is_blank & has_noes), said, NO_ANSWER)
     return Answers(labels, columns[0].filter(is_blank & has_noes), 0)
 
